@@ -1,0 +1,2 @@
+npm run typecheck
+npm run layers

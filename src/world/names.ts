@@ -1,0 +1,27 @@
+import * as z from 'zod';
+
+/** Letters, digits and a few marks: nothing that could move a cursor or reorder a line. */
+const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.:/-]{0,127}$/u;
+
+/** Names are keys of plain objects, so none may be one that every object inherits. */
+export function isName(value: unknown): value is string {
+  return typeof value === 'string' && NAME.test(value) && !(value in Object.prototype);
+}
+
+export const nameSchema = z.string().refine(isName, 'expected a name: letters, digits and _ . : / -');
+
+/** Reads a key that an attacker may have chosen. */
+export function own<T>(table: Readonly<Record<string, T>>, key: string): T | undefined {
+  return Object.hasOwn(table, key) ? table[key] : undefined;
+}
+
+/** Untrusted text as it may appear inside a message: short, quoted, on one line. */
+export function quote(value: unknown): string {
+  const text = JSON.stringify(value) ?? 'nothing';
+  return printable(text.length > 80 ? `${text.slice(0, 79)}…` : text);
+}
+
+/** Spells out control characters and direction marks, which could disguise text in a terminal or a page. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
+}
