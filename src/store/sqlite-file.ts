@@ -1,0 +1,161 @@
+import { closeSync, openSync, statSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import Database from 'libsql';
+
+const FORMAT = 1;
+/** "AGRL", so that another program's database is never taken for a log. */
+const APPLICATION_ID = 0x4147524c;
+/** Milliseconds to wait for another process's write. */
+const BUSY_TIMEOUT = 5000;
+
+const SCHEMA = `
+  CREATE TABLE owner (epoch INTEGER NOT NULL, dropped INTEGER NOT NULL);
+  CREATE TABLE records (seq INTEGER PRIMARY KEY, text TEXT NOT NULL);
+  CREATE TABLE kept (key TEXT PRIMARY KEY, json TEXT NOT NULL);
+  INSERT INTO owner VALUES (0, 0);
+  PRAGMA application_id = ${APPLICATION_ID};
+  PRAGMA user_version = ${FORMAT};`;
+
+const LAST = 'coalesce((SELECT max(seq) FROM records), dropped)';
+
+type Statement = Database.Statement<unknown[]>;
+
+/** Reads a log file, blocking. Values stay JSON text, which crosses between threads cheaply. */
+export class SqliteFileReader {
+  protected readonly db: Database.Database;
+  readonly #get: Statement;
+  readonly #read: Statement;
+  readonly #span: Statement;
+
+  constructor(db: Database.Database) {
+    const { application, format } = identityOf(db);
+    if (application !== APPLICATION_ID) throw new Error('it is not an AuthGuard-R log');
+    if (format !== FORMAT) throw new Error(`it is in format ${format}, and this program reads format ${FORMAT}`);
+    this.db = db;
+    // Text is fetched as bytes, and a page as one value: libsql is slow for each row, and aborts on invalid UTF-8.
+    this.#get = db.prepare('SELECT CAST(json AS BLOB) FROM kept WHERE key = ?').raw();
+    this.#read = db
+      .prepare(
+        `SELECT CAST(json_group_array(CAST(text AS TEXT)) AS BLOB)
+         FROM (SELECT text FROM records WHERE seq >= ? ORDER BY seq LIMIT ?)`,
+      )
+      .raw();
+    this.#span = db.prepare(`SELECT dropped + 1, ${LAST} FROM owner`).raw();
+  }
+
+  get(key: string): string | undefined {
+    return (this.#get.get([key]) as [Buffer] | undefined)?.[0].toString();
+  }
+
+  /** A JSON array of the records' texts. */
+  read(first: number, limit: number): string {
+    return (this.#read.get([first, limit]) as [Buffer])[0].toString();
+  }
+
+  span(): { first: number; last: number } {
+    const [first, last] = this.#span.get([]) as [number, number];
+    return { first, last };
+  }
+
+  close(): void {
+    this.db.close();
+  }
+}
+
+/** Writes a log file, blocking until each write is durable. */
+export class SqliteFile extends SqliteFileReader {
+  readonly #begin = this.db.prepare('BEGIN IMMEDIATE');
+  readonly #end = this.db.prepare('COMMIT');
+  readonly #follows = this.db.prepare(`SELECT 1 FROM owner WHERE epoch = ? AND ${LAST} + 1 = ?`).raw();
+  readonly #append = this.db.prepare('INSERT INTO records VALUES (?, ?)');
+  readonly #keep = this.db.prepare('INSERT INTO kept VALUES (?, ?) ON CONFLICT DO UPDATE SET json = excluded.json');
+
+  claim(): number {
+    return this.#atomically(() => {
+      this.db.exec('UPDATE owner SET epoch = epoch + 1');
+      return scalar(this.db, 'SELECT epoch FROM owner');
+    });
+  }
+
+  /** Returns false, having written nothing, if the writer is fenced. */
+  commit(epoch: number, first: number, records: readonly string[], values: readonly [string, string][]): boolean {
+    return this.#atomically(() => {
+      if (!this.#follows.get([epoch, first])) return false;
+      for (const [offset, text] of records.entries()) this.#append.run([first + offset, text]);
+      for (const value of values) this.#keep.run(value);
+      return true;
+    });
+  }
+
+  drop(last: number, values: readonly [string, string][]): void {
+    this.#atomically(() => {
+      this.db.prepare(`UPDATE owner SET dropped = max(dropped, min(?, ${LAST}))`).run([last]);
+      this.db.exec('DELETE FROM records WHERE seq <= (SELECT dropped FROM owner)');
+      for (const value of values) this.#keep.run(value);
+    });
+  }
+
+  /** Empties the write-ahead log if nobody else is using it, so that a copy of the main file alone is whole. */
+  override close(): void {
+    try {
+      this.db.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+    } catch {
+      // Every commit is durable as it is, and the next owner recovers it.
+    }
+    super.close();
+  }
+
+  #atomically<T>(work: () => T): T {
+    try {
+      this.#begin.run([]);
+      const result = work();
+      this.#end.run([]);
+      return result;
+    } catch (error) {
+      // After some I/O errors SQLite has rolled back by itself.
+      if (this.db.inTransaction) this.db.exec('ROLLBACK');
+      throw error;
+    }
+  }
+}
+
+export function openFileToRead(path: string): SqliteFileReader {
+  statSync(path);
+  return new SqliteFileReader(connect(`${pathToFileURL(path).href}?mode=ro`));
+}
+
+export function openFileToWrite(path: string): SqliteFile {
+  createPrivately(path);
+  const db = connect(pathToFileURL(path).href);
+  db.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
+  const isNew = (): boolean => scalar(db, 'SELECT count(*) FROM sqlite_schema') === 0;
+  if (isNew()) {
+    db.exec('PRAGMA journal_mode = WAL; BEGIN IMMEDIATE');
+    // Another process may have got there first.
+    db.exec(isNew() ? `${SCHEMA} COMMIT` : 'COMMIT');
+  }
+  return new SqliteFile(db);
+}
+
+function connect(uri: string): Database.Database {
+  const db = new Database(uri);
+  db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT}`);
+  return db;
+}
+
+/** SQLite gives its other files the mode of this one. An existing file is not opened: closing it would drop its locks. */
+function createPrivately(path: string): void {
+  try {
+    closeSync(openSync(path, 'wx', 0o600));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+  }
+}
+
+function identityOf(db: Database.Database): { application: number; format: number } {
+  return { application: scalar(db, 'PRAGMA application_id'), format: scalar(db, 'PRAGMA user_version') };
+}
+
+function scalar(db: Database.Database, sql: string): number {
+  return (db.prepare(sql).raw().get([]) as [number])[0];
+}
