@@ -48,11 +48,27 @@ export function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
 /** The value is of another kind altogether, so this form of a union is not the one that was meant. */
 function isOtherKind(issue: Issue): boolean {
   if (issue.path.length > 0) return false;
-  return issue.code === 'invalid_type' || (issue.code === 'invalid_union' && issue.errors.every(hasOtherKind));
+  return (
+    issue.code === 'invalid_type' ||
+    (issue.code === 'invalid_union' && issue.errors.length > 0 && issue.errors.every(hasOtherKind))
+  );
 }
 const hasOtherKind = (issues: readonly Issue[]): boolean => issues.some(isOtherKind);
 
-const weight = (complaints: readonly Complaint[]): number => complaints.filter(({ asTyped }) => !asTyped).length;
+/** How far a form is from what was written. A key that it does not know counts most, unless it is a near miss. */
+function weight(complaints: readonly Complaint[], depth: number): number {
+  return complaints.reduce((sum, { path, message, asTyped }) => {
+    const foreign = path.length === depth + 1 && message.startsWith('unknown key');
+    if (foreign) return sum + (message.includes('did you mean') ? 1e4 : 1e5);
+    return asTyped ? sum : sum + 1;
+  }, 0);
+}
+
+/** What a value of another kind should have been. */
+function expected(issue: Issue): string[] {
+  if (issue.code !== 'invalid_union' || issue.message.startsWith('expected')) return [issue.message.slice(9)];
+  return [...new Set(issue.errors.flatMap((form) => form.filter(isOtherKind).flatMap(expected)))];
+}
 
 /** One complaint for each fault. Of a union's forms, only the nearest to what was written speaks. */
 export function complaintsOf(issues: readonly Issue[], base: Path = []): Complaint[] {
@@ -61,16 +77,15 @@ export function complaintsOf(issues: readonly Issue[], base: Path = []): Complai
     if (issue.code === 'unrecognized_keys') {
       return issue.message.split('\n').map((message, at) => ({ path: [...path, issue.keys[at] ?? ''], message }));
     }
-    let { message } = issue;
-    if (issue.code === 'invalid_union' && issue.errors.length > 0) {
-      const near = issue.errors.filter((form) => !hasOtherKind(form)).map((form) => complaintsOf(form, path));
-      if (near.length > 0) return near.reduce((best, form) => (weight(form) < weight(best) ? form : best));
-      const forms = issue.errors.map((form) => complaintsOf(form)[0]?.message.replace(/^expected |, not .*/g, ''));
-      if (!message.startsWith('expected')) message = `expected ${[...new Set(forms)].join(' or ')}`;
-    }
     if (!isOtherKind({ ...issue, path: [] })) {
-      return [{ path, message, asTyped: issue.code === 'custom' && issue.params?.asTyped === true }];
+      const forms = issue.code === 'invalid_union' ? issue.errors.filter((form) => !hasOtherKind(form)) : [];
+      const [nearest] = forms
+        .map((form) => complaintsOf(form, path))
+        .sort((a, b) => weight(a, path.length) - weight(b, path.length));
+      const asTyped = issue.code === 'custom' && issue.params?.asTyped === true;
+      return nearest ?? [{ path, message: issue.message, asTyped }];
     }
+    const message = `expected ${expected(issue).join(' or ')}`;
     if (issue.input === undefined) return [{ path, message: `missing; ${message}` }];
     return [{ path, message: issue.input === null ? `empty; ${message}` : `${message}, not ${kindOf(issue.input)}` }];
   });
