@@ -1,0 +1,161 @@
+import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { type Checkpoint, checkCheckpoint, signCheckpoint } from '../../audit/checkpoint.ts';
+import { beginsWith, headAt, MissingRecords, type TreeSource } from '../../audit/stored-tree.ts';
+import { EMPTY_HEAD, type Head, rootOf } from '../../audit/tree.ts';
+import type { Anchor } from '../../gate/anchor.ts';
+import type { SigningKey } from '../../signing/keys.ts';
+import { InputError } from '../../world/input-error.ts';
+import { abandonedPath, originAfter, readNote, restartsOf, witnessedPath } from './anchor-file.ts';
+import { writeDurably } from './durable-file.ts';
+import { Witness, type WitnessSettings } from './witness.ts';
+
+export interface AnchorOptions {
+  /** The path of the anchor file, outside the gate folder. */
+  readonly target: string;
+  /** The name of the log, unique to this gate, without spaces or `+`. */
+  readonly origin: string;
+  readonly key: SigningKey;
+  readonly log: TreeSource;
+  readonly witness?: WitnessSettings;
+}
+
+/** Anchors a new gate's empty log, so that a missing anchor can count against the log from then on. */
+export async function createAnchor({
+  target,
+  origin,
+  key,
+}: Pick<AnchorOptions, 'target' | 'origin' | 'key'>): Promise<void> {
+  if (existsSync(target))
+    throw new InputError({ file: target, message: "it exists, and may be another gate's anchor" });
+  await writeCheckpoint(target, origin, EMPTY_HEAD, key);
+}
+
+/** The file always holds the latest checkpoint. A witness, if there is one, is asked as well. */
+export function openAnchor(options: AnchorOptions): Anchor {
+  const anchor = new LogAnchor(options);
+  let turn: Promise<unknown> = Promise.resolve();
+  function inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = turn.then(work);
+    turn = result.catch(() => undefined);
+    return result;
+  }
+  return {
+    contradicts: (head) => inTurn(() => anchor.contradicts(head)),
+    send: (head) => inTurn(() => anchor.send(head)),
+    restart: (head) => inTurn(() => anchor.restart(head)),
+  };
+}
+
+async function writeCheckpoint(target: string, origin: string, head: Head, key: SigningKey): Promise<string> {
+  const note = signCheckpoint({ origin, size: head.size, root: rootOf(head.frontier) }, key);
+  await mkdir(dirname(target), { recursive: true });
+  await writeDurably(target, note);
+  return note;
+}
+
+class LogAnchor implements Anchor {
+  readonly #options: AnchorOptions;
+  readonly #witness: Witness | undefined;
+  /** The file as it was last seen. If it vanishes under a running gate, that gate still knows what it said. */
+  #note: string | undefined;
+  #held: Checkpoint | undefined;
+  #isLatestOrigin = false;
+
+  constructor(options: AnchorOptions) {
+    this.#options = options;
+    this.#witness = options.witness && new Witness(options.witness, options.key, options.log);
+  }
+
+  async contradicts(head: Head): Promise<string | undefined> {
+    return (await this.#askFile(head)) ?? (await this.#askWitness(head));
+  }
+
+  async send(head: Head): Promise<string | undefined> {
+    const contradiction = await this.#askFile(head);
+    if (contradiction) return contradiction;
+    await this.#write(this.#restarts, head);
+    return this.#tellWitness(head);
+  }
+
+  /** The head ends in records that no backup holds, so the new checkpoint contradicts every backup of either history. */
+  async restart(head: Head): Promise<void> {
+    if (!(await this.contradicts(head))) return;
+    const { target } = this.#options;
+    let next = this.#restarts + 1;
+    while (existsSync(abandonedPath(target, next)) || (await this.#isWitnessed(next).catch(() => false))) next++;
+    if (this.#note !== undefined) await writeDurably(abandonedPath(target, next), this.#note);
+    await this.#write(next, head);
+    // The witness must first be told of the new origin. Until then each `send` rejects, and says so.
+    await this.#tellWitness(head).catch(() => undefined);
+  }
+
+  get #restarts(): number {
+    return restartsOf(this.#held?.origin ?? '');
+  }
+
+  get #origin(): string {
+    return originAfter(this.#options.origin, this.#restarts);
+  }
+
+  async #write(restarts: number, head: Head): Promise<void> {
+    const { target, origin, key } = this.#options;
+    this.#see(await writeCheckpoint(target, originAfter(origin, restarts), head, key));
+  }
+
+  #see(note: string | undefined): void {
+    if (note === undefined || note === this.#note) return;
+    this.#note = note;
+    this.#held = checkCheckpoint(note, this.#options.key.public);
+  }
+
+  async #askFile(head: Head): Promise<string | undefined> {
+    const { target, log } = this.#options;
+    this.#see(await readNote(target));
+    const held = this.#held;
+    if (this.#note === undefined) return `the anchor ${target} is missing, so a rollback cannot be ruled out`;
+    if (held?.origin !== this.#origin) return `the anchor ${target} is damaged, or is another gate's`;
+    if (held.size > head.size) {
+      return `the log was rolled back: it has ${head.size} records, and its anchor saw ${held.size}`;
+    }
+    try {
+      if (await beginsWith(log, head, held)) return undefined;
+      return `the log's first ${held.size} records are not those that its anchor saw`;
+    } catch (error) {
+      if (error instanceof MissingRecords) return `the log cannot be compared with its anchor: ${error.message}`;
+      throw error;
+    }
+  }
+
+  /** Offers the witness no more than it has seen, so that asking anchors nothing. */
+  async #askWitness(head: Head): Promise<string | undefined> {
+    if (!this.#witness) return undefined;
+    const abandoned = await this.#askIfAbandoned();
+    if (abandoned) return abandoned;
+    const seen = await this.#witness.sizeOf(this.#origin);
+    const offered = seen < head.size ? await headAt(this.#options.log, seen) : head;
+    const result = await this.#witness.submit(this.#origin, offered);
+    return 'contradiction' in result ? result.contradiction : undefined;
+  }
+
+  async #tellWitness(head: Head): Promise<string | undefined> {
+    if (!this.#witness) return undefined;
+    const abandoned = await this.#askIfAbandoned();
+    if (abandoned) return abandoned;
+    const result = await this.#witness.submit(this.#origin, head);
+    if ('contradiction' in result) return result.contradiction;
+    await writeDurably(witnessedPath(this.#options.target), result.cosigned);
+    return undefined;
+  }
+
+  /** The anchor file may have been restored along with the log. Then only the witness knows of the restart. */
+  async #askIfAbandoned(): Promise<string | undefined> {
+    this.#isLatestOrigin ||= !(await this.#isWitnessed(this.#restarts + 1));
+    return this.#isLatestOrigin ? undefined : 'the witness has seen this history abandoned for another';
+  }
+
+  async #isWitnessed(restarts: number): Promise<boolean> {
+    return ((await this.#witness?.sizeOf(originAfter(this.#options.origin, restarts))) ?? 0) > 0;
+  }
+}
