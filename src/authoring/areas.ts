@@ -36,7 +36,7 @@ const polygon = z
     return corners;
   });
 
-export const regionField: field.Field<Area> = z.union([
+export const regionField: field.Field<Area> = field.either([
   z.strictObject({ polygon, ...placement }),
   z.strictObject({ ...centre, radius, ...placement }),
 ]);

@@ -17,11 +17,11 @@ import { type Kind, type Literal, Values } from './values.ts';
 const literals = z.array(z.union([field.scalar, field.point]));
 const bounds = { min: field.number.optional(), max: field.number.optional() };
 const plain = [field.scalar, literals, z.strictObject(bounds), field.point] as const;
-const constraintField = z
-  .union(
+const constraintField = field
+  .either(
     [
       ...plain,
-      z.strictObject({ not: z.union(plain) }),
+      z.strictObject({ not: field.either(plain) }),
       z.strictObject({ from: field.list(field.oneOf([...TRUSTED_SOURCES, 'any'])) }),
     ],
     'expected a value, a list, {min, max}, {not: …} or {from: …}',

@@ -25,7 +25,7 @@ type WrittenStep = z.infer<typeof stepField>;
 type Entry = WrittenStep | { id?: string; after?: string[]; repeat: number; steps: Entry[] };
 
 export const stepsField: field.Field<Entry[]> = z.array(
-  z.union([
+  field.either([
     stepField,
     z.strictObject({
       ...order,

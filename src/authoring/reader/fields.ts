@@ -75,6 +75,15 @@ export function oneOf<const Word extends string>(words: readonly Word[]): Field<
     );
 }
 
+/** One of several forms of a map. Left alone, zod blames the first form whose only fault is an unknown key. */
+export function either<const Forms extends readonly z.ZodType[]>(forms: Forms, expected?: string): z.ZodUnion<Forms> {
+  const final = (form: z.ZodType): z.ZodType =>
+    form.check(({ issues }) => {
+      for (const issue of issues) Object.assign(issue, { continue: false });
+    });
+  return z.union(forms.map(final) as unknown as Forms, expected);
+}
+
 /** A list, where a single item needs no brackets. */
 export function list<T>(item: Field<T>): Field<T[]> {
   return z.union([z.array(item), item.transform((only) => [only])]);
