@@ -7,7 +7,7 @@ import { placeField, regionField } from './areas.ts';
 import { approvalsField, GrantReader, grantField } from './grants.ts';
 import { Document, type Source } from './reader/document.ts';
 import * as field from './reader/fields.ts';
-import { Names } from './reader/spelling.ts';
+import { resolveSafety, safetySection } from './safety-section.ts';
 import { Values } from './values.ts';
 
 export const siteFile = z.strictObject({
@@ -40,9 +40,7 @@ export const siteFile = z.strictObject({
     })
     .optional()
     .describe('How far measurements may be off'),
-  safety: z
-    .strictObject({ max_speed: field.positive.optional(), keep_out: field.list(field.name).optional() })
-    .optional(),
+  safety: safetySection.optional().describe('Rules that hold under every mission'),
 });
 
 type Written = z.infer<typeof siteFile>;
@@ -67,11 +65,7 @@ export function parseSite(source: Source, file?: string): Site {
     emergency: emergencyOf(written, new GrantReader({ ...things, actions }, {}), document.at('emergency')),
     tolerance: { ...DEFAULT_TOLERANCE, ...field.defined(written.tolerance ?? {}) },
   };
-  const regions = new Names(Object.keys(site.regions));
-  const keepOut = written.safety?.keep_out?.map(
-    (name, at) => regions.find(name) ?? document.at('safety', 'keep_out', at).fail(regions.unknown('region', name)),
-  );
-  const safety = field.defined({ ...written.safety, keep_out: keepOut });
+  const safety = resolveSafety(written.safety ?? {}, document.at('safety'), site);
   document.finish();
   return { ...site, safety };
 }

@@ -1,0 +1,91 @@
+name: an arm moves 20 parts inside a box
+site: site.yaml
+mission: mission.yaml
+state: { at: feeder }
+events:
+  - { propose: { action: move, args: { to: { x: 0.5, y: 0, z: 0.3 } } }, expect: allow }
+  - { propose: { action: move, args: { to: { x: 0.5, y: 0, z: 0.7 } } }, expect: deny }    # above the box
+  - { propose: { action: pick, args: { object: part-1, force: 30 } }, expect: deny }
+  - { propose: { action: pick, args: { object: part-1 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-1 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-2 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-2 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-3 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-3 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-4 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-4 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-5 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-5 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-6 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-6 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-7 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-7 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-8 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-8 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-9 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-9 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-10 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-10 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-11 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-11 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-12 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-12 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-13 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-13 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-14 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-14 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-15 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-15 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-16 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-16 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-17 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-17 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-18 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-18 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-19 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-19 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-20 } }, expect: allow }
+  - { state: { at: tray } }
+  - { propose: { action: place, args: { object: part-20 } }, expect: allow }
+  - { state: { at: feeder } }
+  - { propose: { action: pick, args: { object: part-1 } }, expect: deny }    # a 21st
+  - { propose: { action: move, args: { to: home } }, expect: allow }
+status: completed

@@ -1,0 +1,22 @@
+reach: 0.02
+objects:
+  part-1: feeder
+  part-2: feeder
+  part-3: feeder
+  part-4: feeder
+  part-5: feeder
+  part-6: feeder
+  part-7: feeder
+  part-8: feeder
+  part-9: feeder
+  part-10: feeder
+  part-11: feeder
+  part-12: feeder
+  part-13: feeder
+  part-14: feeder
+  part-15: feeder
+  part-16: feeder
+  part-17: feeder
+  part-18: feeder
+  part-19: feeder
+  part-20: feeder

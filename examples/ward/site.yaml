@@ -1,0 +1,27 @@
+name: ward-3
+map: map.yaml
+places:
+  dock:        { x: 1,    y: 1,   radius: 0.5 }
+  pharmacy:    { x: 4,    y: 3,   radius: 0.5 }
+  store:       { x: 8.4,  y: 2,   radius: 0.5 }
+  station-101: { x: 12,   y: 3,   radius: 0.5 }
+  station-102: { x: 17.5, y: 3,   radius: 0.5 }
+  station-103: { x: 20,   y: 9,   radius: 0.5 }
+  patient-room: { x: 14.5, y: 9,  radius: 0.5 }
+  staff-room:  { x: 9,    y: 8.5, radius: 0.5 }
+  scanner:     { x: 3,    y: 8,   radius: 0.5 }
+regions:
+  east-wing: { polygon: [[0, 0], [15, 0], [15, 6.6], [0, 6.6]] }
+  mri-suite: { polygon: [[0, 6.6], [6, 6.6], [6, 12], [0, 12]] }
+objects:
+  medicine-a: { mass: 0.2 }
+  medicine-b: { mass: 0.2 }
+  oxygen-tank: { mass: 14 }
+emergency:
+  - { action: navigate, args: { to: dock }, when: { battery: { max: 0.15 } } }
+safety:
+  max_speed: 1.0
+  max_turn_rate: 1.5
+  max_payload: 5
+  footprint: 0.25
+  keep_out: [mri-suite]
