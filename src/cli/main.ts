@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { readdirSync, readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
-import { InputError } from '../world/input-error.ts';
+import { InputError, messageOf } from '../world/input-error.ts';
 import { EXIT, warn } from './output.ts';
 
 const here = (path: string): URL => new URL(path, import.meta.url);
@@ -17,8 +17,7 @@ async function addCommands(program: Command, wanted: string | undefined): Promis
 
 function exitStatusOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
-  const message = error instanceof Error ? error.message : String(error);
-  warn(`authguard: ${process.env.AUTHGUARD_DEBUG && error instanceof Error ? error.stack : message}`);
+  warn(`authguard: ${process.env.AUTHGUARD_DEBUG && error instanceof Error ? error.stack : messageOf(error)}`);
   // A path that cannot be read or written is the user's input too.
   const badPath = error instanceof Error && 'syscall' in error && 'path' in error;
   return error instanceof InputError || badPath ? EXIT.usage : EXIT.refused;

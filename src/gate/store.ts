@@ -26,8 +26,8 @@ export interface Store extends LogReader {
   claim(): Promise<number>;
   /** Rejects, with nothing written, with `Fenced` unless the epoch is the latest and `first` follows the last record. */
   commit(commit: Commit): Promise<void>;
-  /** Removes the records up to and including `last`, which have been archived. */
-  drop(last: number): Promise<void>;
+  /** Removes the records up to and including `last`, which have been archived, and keeps `values` in the same write. */
+  drop(last: number, values: Commit['values']): Promise<void>;
 }
 
 /** Another process has claimed the robot. */

@@ -20,3 +20,8 @@ export class InputError extends Error {
     this.problems = list;
   }
 }
+
+/** The text of whatever was thrown. */
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

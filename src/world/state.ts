@@ -1,19 +1,22 @@
 import * as z from 'zod';
-import { scalarSchema } from './action-types.ts';
 import { pointSchema } from './geometry.ts';
 
+const text = z.string().max(256);
+
 export const stateValueSchema = z.union([
-  scalarSchema,
+  text,
+  z.number(),
+  z.boolean(),
   pointSchema,
-  z.array(z.union([z.string(), pointSchema])).max(256),
+  z.array(z.union([text, pointSchema])).max(256),
 ]);
 export type StateValue = z.infer<typeof stateValueSchema>;
 
 /** The standard keys. A site may use others. */
 export const STANDARD_STATE = {
   pose: pointSchema,
-  at: z.union([z.string(), z.array(z.string()).max(256)]),
-  holding: z.string(),
+  at: z.union([text, z.array(text).max(256)]),
+  holding: text,
   speed: z.number(),
   battery: z.number().min(0).max(1),
 } as const;

@@ -1,0 +1,73 @@
+import type { Decided } from './decide.ts';
+import type { Decision } from './decision.ts';
+import { decisionOf, type Outcome } from './records.ts';
+
+export interface Ending {
+  /** `denied`: it waited for approval, and never ran. */
+  readonly outcome: Outcome | 'denied';
+  /** `robot`, `replaced`, `arrived`, `elapsed`, or why the gate ended it. */
+  readonly cause: string;
+  readonly message?: string;
+  readonly decision?: Decision;
+}
+
+const REMEMBERED = 256;
+
+/** How recent actions ended, for those who wait for one. A request for approval ends when its action does. */
+export class Endings {
+  /** A number stands for the action that an approved request became. */
+  readonly #recent = new Map<number, Ending | number>();
+  readonly #order: number[] = [];
+  readonly #awaited = new Map<number, { ended: Promise<Ending>; resolve(ending: Ending | Promise<Ending>): void }>();
+  #oldest = 0;
+
+  note({ entries, ledger }: Decided): void {
+    let seq = ledger.seq - entries.length;
+    for (const entry of entries) {
+      seq++;
+      if (entry.kind === 'outcome')
+        this.#end(entry.id, { outcome: entry.outcome, cause: entry.cause, message: entry.secret?.message });
+      if (entry.kind !== 'decision' || entry.request === undefined) continue;
+      const decision = decisionOf(entry, seq);
+      this.#end(
+        entry.request,
+        decision.id ?? { outcome: 'denied', cause: decision.reason, message: decision.message, decision },
+      );
+    }
+  }
+
+  /** Nothing if the id neither ended lately nor is `isOpen`. */
+  of(id: number, isOpen: (id: number) => boolean): Promise<Ending> | undefined {
+    const known = this.#recent.get(id);
+    if (typeof known === 'number') return this.of(known, isOpen);
+    if (known) return Promise.resolve(known);
+    return isOpen(id) ? this.#wait(id) : undefined;
+  }
+
+  /** After a failed commit, numbers may be given out again. */
+  forget(ending: Ending): void {
+    for (const { resolve } of this.#awaited.values()) resolve(ending);
+    this.#awaited.clear();
+    this.#recent.clear();
+  }
+
+  #wait(id: number): Promise<Ending> {
+    const awaited = this.#awaited.get(id);
+    if (awaited) return awaited.ended;
+    let resolve: (ending: Ending | Promise<Ending>) => void;
+    const ended = new Promise<Ending>((settle) => {
+      resolve = settle;
+    });
+    this.#awaited.set(id, { ended, resolve: (ending) => resolve(ending) });
+    return ended;
+  }
+
+  #end(id: number, ending: Ending | number): void {
+    this.#recent.delete(this.#order[this.#oldest] ?? -1);
+    this.#order[this.#oldest] = id;
+    this.#oldest = (this.#oldest + 1) % REMEMBERED;
+    this.#recent.set(id, ending);
+    this.#awaited.get(id)?.resolve(typeof ending === 'number' ? this.#wait(ending) : ending);
+    this.#awaited.delete(id);
+  }
+}

@@ -1,0 +1,142 @@
+import { Chain, type Head } from '../audit/chain.ts';
+import type { Decided } from './decide.ts';
+import type { Facts, Input } from './inputs.ts';
+import type { Ledger } from './ledger.ts';
+import type { Entry } from './records.ts';
+import { readSnapshot, type Snapshot, snapshotValues } from './snapshot.ts';
+import type { Store } from './store.ts';
+
+/** What led to some records. The first of them holds it, encrypted. */
+export interface Cause {
+  readonly input: Input;
+  readonly facts: Facts;
+}
+
+export interface Written extends Decided {
+  readonly done: ((durable: boolean) => void) | undefined;
+}
+
+export interface JournalEvents {
+  committed(written: readonly Written[], head: Head): void;
+  failed(error: unknown): void;
+}
+
+/** One ownership of a log: the ledger in memory, and the grouped commits that follow it. After a failure it is thrown away. */
+export class Journal {
+  /** Ahead of the store: records apply at once, so that two proposals cannot spend one step. */
+  ledger: Ledger;
+  /** The head of what is durable. */
+  head: Head;
+  /** Counts commits that have begun, so that a watchdog can tell a hung one from a busy store. */
+  commits = 0;
+  readonly #store: Store;
+  readonly #epoch: number;
+  readonly #chain: Chain;
+  readonly #events: JournalEvents;
+  #stored: Ledger;
+  #texts: string[] = [];
+  #spent: [string, unknown][] = [];
+  #waiting: Written[] = [];
+  #inFlight: Written[] | undefined;
+  #scheduled: 'no' | 'later' | 'now' = 'no';
+  #isAbandoned = false;
+
+  static async open(store: Store, sealKey: Buffer, events: JournalEvents): Promise<Journal> {
+    const epoch = await store.claim();
+    return new Journal(store, epoch, await readSnapshot(store), sealKey, events);
+  }
+
+  private constructor(store: Store, epoch: number, { head, ledger }: Snapshot, sealKey: Buffer, events: JournalEvents) {
+    this.#store = store;
+    this.#epoch = epoch;
+    this.#chain = new Chain(head, sealKey);
+    this.#events = events;
+    this.head = head;
+    this.ledger = ledger;
+    this.#stored = ledger;
+  }
+
+  /** Records that are not durable yet. */
+  get backlog(): number {
+    return this.ledger.seq - this.head.size;
+  }
+
+  get isCommitting(): boolean {
+    return this.#inFlight !== undefined;
+  }
+
+  /** `done` is called in order, once the records are durable or lost. */
+  write({ entries, ledger }: Decided, cause: Cause, done?: (durable: boolean) => void): void {
+    for (const entry of entries) {
+      const secret = entry === entries[0] ? { ...entry.secret, cause } : entry.secret;
+      this.#texts.push(this.#chain.append(cause.facts.now, publicPart(entry), secret));
+      if ('spends' in entry) for (const mark of entry.spends ?? []) this.#spent.push([mark, ledger.seq]);
+    }
+    this.ledger = ledger;
+    this.#waiting.push({ entries, ledger, done });
+    this.#schedule(done ? 'now' : 'later');
+  }
+
+  /** Whether all that was written so far became durable. */
+  flushed(): Promise<boolean> {
+    if (this.#isAbandoned || this.backlog === 0) return Promise.resolve(!this.#isAbandoned);
+    return new Promise((done) => {
+      (this.#waiting.length > 0 ? this.#waiting : this.#inFlight)?.push({ entries: [], ledger: this.ledger, done });
+      this.#schedule('now');
+    });
+  }
+
+  /** Answers all who wait. A commit that is under way may still land; the next owner will see it. */
+  abandon(): void {
+    if (this.#isAbandoned) return;
+    this.#isAbandoned = true;
+    for (const { done } of [...(this.#inFlight ?? []), ...this.#waiting]) done?.(false);
+  }
+
+  /** A record that nobody waits for stays until the end of this turn, so that it can share a commit with the next. */
+  #schedule(when: 'now' | 'later'): void {
+    if (this.#inFlight || this.#scheduled === 'now' || this.#scheduled === when) return;
+    this.#scheduled = when;
+    if (when === 'now') void Promise.resolve().then(this.#flush);
+    else setImmediate(this.#flush);
+  }
+
+  readonly #flush = (): void => {
+    this.#scheduled = 'no';
+    if (this.#inFlight || this.#isAbandoned || this.#texts.length === 0) return;
+    const { ledger } = this;
+    const head = this.#chain.head();
+    const written = this.#waiting;
+    const values = snapshotValues({ head, ledger }, this.#stored).concat(this.#spent, this.#chain.takeNodes());
+    const commit = { epoch: this.#epoch, first: this.head.size + 1, records: this.#texts, values };
+    this.#inFlight = written;
+    this.#waiting = [];
+    this.#texts = [];
+    this.#spent = [];
+    this.commits++;
+    try {
+      this.#store.commit(commit).then(() => this.#landed(written, head, ledger), this.#fail);
+    } catch (error) {
+      this.#fail(error);
+    }
+  };
+
+  #landed(written: readonly Written[], head: Head, ledger: Ledger): void {
+    if (this.#isAbandoned) return;
+    this.head = head;
+    this.#stored = ledger;
+    this.#inFlight = undefined;
+    // The disk starts on the next group while this one is answered.
+    this.#flush();
+    for (const { done } of written) done?.(true);
+    this.#events.committed(written, head);
+  }
+
+  readonly #fail = (error: unknown): void => {
+    if (!this.#isAbandoned) this.#events.failed(error);
+  };
+}
+
+function publicPart({ secret: _secret, ...open }: Entry): object {
+  return open;
+}
