@@ -1,7 +1,7 @@
 import { type FilledAction, magnitudeOf, type Target, velocityOf } from '../world/action.ts';
 import type { ActionType } from '../world/action-types.ts';
 import { AreaIndex } from '../world/area-index.ts';
-import { advance, distanceBetween, type Point } from '../world/geometry.ts';
+import { advance, centreOf, distanceBetween, type Point } from '../world/geometry.ts';
 import { DEFAULT_DECELERATION } from '../world/safety-settings.ts';
 import type { Site } from '../world/site.ts';
 import type { State } from '../world/state.ts';
@@ -36,8 +36,9 @@ export class Zone {
   readonly #index: AreaIndex;
 
   constructor(site: Site, names: readonly string[]) {
-    this.#names = new Set(names);
     this.#index = new AreaIndex(areasNamed(site, names));
+    const inside = Object.entries(site.places).filter(([, place]) => place && this.#index.holds(centreOf(place)));
+    this.#names = new Set([...names, ...inside.map(([name]) => name)]);
   }
 
   holds(name: string | undefined, point: Point | undefined, slack = 0): boolean {

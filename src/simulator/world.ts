@@ -106,7 +106,7 @@ export class World {
   begin(id: number, action: Action | FilledAction): void {
     const filled = 'targets' in action ? action : interpret(this.scene, action);
     const activity = typeof filled === 'string' ? refusal(filled) : perform(this.#body, filled);
-    const timeout = typeof filled === 'string' ? 0 : (filled.type.timeout ?? DEFAULT_TIMEOUT);
+    const timeout = (typeof filled === 'string' ? undefined : filled.type.timeout) ?? DEFAULT_TIMEOUT;
     const seconds = action.action === 'wait' ? 86_401 : timeout / 1000;
     const { ticks, spot } = this.story;
     const start = this.#running.get(id) ?? { before: this.truth(), path: spot.point ? [spot.point] : [], topSpeed: 0 };
