@@ -6,7 +6,6 @@ import {
   BUILT_IN_ACTIONS,
   RISKS,
   type Scalar,
-  type Value,
 } from '../world/action-types.ts';
 import { own } from '../world/names.ts';
 import type { Document } from './reader/document.ts';
@@ -84,11 +83,7 @@ function resolveArg({ default: usual, ...arg }: WrittenArg, values: Values, wher
   if (min > max) where.fault(`min ${min} is above max ${max}`);
   if (usual === undefined) return arg;
   const at = where.at('default');
-  if (type === 'route') {
-    return { ...arg, default: [usual].flat().map((stop, index) => values.read('place', stop, at.at(index))) as Value };
-  }
-  if (Array.isArray(usual)) return at.fail('expected a single value, not a list');
-  const value = values.read(type, usual, at);
+  const value = values.readArg(arg, usual, at);
   if (typeof value === 'number' && (value < min || value > max)) at.fault('is outside min and max');
   return { ...arg, default: value };
 }

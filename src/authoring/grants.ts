@@ -64,6 +64,14 @@ const STATE_SLOTS: Readonly<Record<string, Slot>> = {
 
 export const stateKindOf = (key: string): Kind => own(STATE_SLOTS, key)?.kind ?? 'any';
 
+/** A site may report keys of its own, so only a near miss of a standard one can be called a mistake. */
+export function misspeltState(key: string): string | undefined {
+  if (Object.hasOwn(STATE_SLOTS, key)) return undefined;
+  const near = (standard: string): boolean => editsBetween(fold(key), standard) <= (standard.length > 4 ? 1 : 0);
+  const meant = Object.keys(STATE_SLOTS).find(near);
+  return meant && `unknown state key ${quote(key)}; did you mean ${quote(meant)}?`;
+}
+
 /** Checks written grants against a site, and gives them its spelling. */
 export class GrantReader {
   readonly values: Values;
@@ -123,10 +131,8 @@ export class GrantReader {
     if (field.isEmpty(written)) return undefined;
     const guards: Grant['args'] = {};
     for (const [key, constraint] of Object.entries(written ?? {})) {
-      // A site may report keys of its own, so only a near miss of a standard one can be called a mistake.
-      const near = (standard: string): boolean => editsBetween(fold(key), standard) <= (standard.length > 4 ? 1 : 0);
-      const meant = Object.keys(STATE_SLOTS).find(near) ?? key;
-      if (meant !== key) where.at(key).fault(`unknown state key ${quote(key)}; did you mean ${quote(meant)}?`);
+      const misspelt = misspeltState(key);
+      if (misspelt) where.at(key).fault(misspelt);
       else if (typeof constraint === 'object' && 'from' in constraint) where.at(key).fault('a guard takes no "from"');
       else guards[key] = this.#constraint(constraint, own(STATE_SLOTS, key) ?? { kind: 'any' }, where.at(key));
     }

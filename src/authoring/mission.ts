@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
+import { isNot, isOpen } from '../mission/constraint.ts';
 import { DEFAULT_MARGIN, MAX_GRANTS, type Mission, type StandingGrant, timeSchema } from '../mission/mission.ts';
 import { RISKS } from '../world/action-types.ts';
 import { InputError } from '../world/input-error.ts';
 import { quote } from '../world/names.ts';
-import type { Approvals, Constraint, Grant, Site } from '../world/site.ts';
+import type { Approvals, Grant, Site } from '../world/site.ts';
 import { STANDARD_STATE } from '../world/state.ts';
 import { approvalsField, GrantReader, grantFields } from './grants.ts';
 import { Document, type Source } from './reader/document.ts';
@@ -183,10 +184,16 @@ function approvalsOf(asked: Approvals, floor: Approvals, where: Document): Appro
   return { ...floor, ...field.defined(asked) };
 }
 
-export const isOpen = (
-  constraint: Constraint,
-): constraint is Extract<Constraint, { from: unknown } | { not: unknown }> =>
-  typeof constraint === 'object' && ('from' in constraint || 'not' in constraint);
+/** Every value that the grants name, and so every place and region. */
+export function namesIn(grants: readonly Grant[], within: readonly string[]): Set<unknown> {
+  const named = new Set<unknown>(within);
+  for (const grant of grants) {
+    for (const constraint of [grant.args, grant.when ?? {}, grant.while ?? {}].flatMap((part) => Object.values(part))) {
+      for (const value of [isNot(constraint) ? constraint.not : constraint].flat()) named.add(value);
+    }
+  }
+  return named;
+}
 
 /** What the token must carry so that editing the site later cannot change what it grants. */
 export function meaningOf(
@@ -194,25 +201,17 @@ export function meaningOf(
   within: readonly string[],
   site: Site,
 ): Pick<Mission, 'places' | 'regions' | 'objects' | 'actions' | 'tolerance'> {
-  const named = new Set<unknown>(within);
-  const actions: Mission['actions'] = {};
-  let anyObject = false;
-  for (const grant of grants) {
-    const type = site.actions[grant.action];
-    if (!type) continue;
-    actions[grant.action] = type;
-    anyObject ||= Object.entries(grant.args).some(
-      ([name, value]) => type.args[name]?.type === 'object' && isOpen(value),
+  const named = namesIn(grants, within);
+  const used = new Set(grants.map(({ action }) => action));
+  const leavesObjectOpen = ({ action, args }: Grant): boolean =>
+    Object.entries(args).some(
+      ([name, value]) => site.actions[action]?.args[name]?.type === 'object' && (isOpen(value) || isNot(value)),
     );
-    for (const constraint of [grant.args, grant.when ?? {}, grant.while ?? {}].flatMap(Object.values)) {
-      for (const value of [constraint.not ?? constraint].flat()) named.add(value);
-    }
-  }
   return field.defined({
     places: site.places,
     regions: Object.fromEntries(Object.entries(site.regions).filter(([name]) => named.has(name))),
-    objects: anyObject && site.objects ? [...site.objects] : undefined,
-    actions,
+    objects: site.objects && grants.some(leavesObjectOpen) ? [...site.objects] : undefined,
+    actions: Object.fromEntries(Object.entries(site.actions).filter(([name]) => used.has(name))),
     tolerance: site.tolerance,
   });
 }

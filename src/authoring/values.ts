@@ -1,4 +1,4 @@
-import type { ArgKind, Scalar } from '../world/action-types.ts';
+import type { ArgKind, ArgType, Scalar, Value } from '../world/action-types.ts';
 import type { Point } from '../world/geometry.ts';
 import { quote } from '../world/names.ts';
 import type { Vocabulary } from '../world/site.ts';
@@ -32,6 +32,20 @@ export class Values {
     if (result.ok) return result.value;
     where.fault(result.problem);
     return written;
+  }
+
+  /** The whole value of an argument. */
+  readArg({ type }: Pick<ArgType, 'type'>, written: Literal | Literal[], where: Document): Value {
+    if (type === 'route') return [written].flat().map((stop, at) => this.read('place', stop, where.at(at))) as Value;
+    return Array.isArray(written) ? where.fail('expected a single value, not a list') : this.read(type, written, where);
+  }
+
+  /** A robot may report a name that the site lacks, so only a near miss of a known one is a fault. */
+  readReported(kind: Kind, written: Literal, where: Document): Literal {
+    const result = this.#convert(kind, written, where);
+    const isOwn =
+      !result.ok && kind in this.#known && typeof written === 'string' && !result.problem.includes('did you mean');
+    return isOwn ? written : this.read(kind, written, where);
   }
 
   #convert(kind: Kind, written: Literal, where: Document): Parsed<Literal> {
