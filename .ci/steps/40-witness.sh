@@ -1,0 +1,6 @@
+# Go's transparency-log code checks our checkpoints and proofs, and a real witness cosigns them.
+command -v ssh-agent >/dev/null || { apt-get update -qq && apt-get install -y -qq openssh-client; }
+export GOBIN="$PWD/.cache/tlog"
+go -C test/peers/sumdb install .
+go install filippo.io/torchwood/cmd/{litewitness,witnessctl}@v0.6.1
+npx vitest run --project peers test/peers/sumdb.test.ts test/peers/litewitness.test.ts

@@ -1,0 +1,5 @@
+module sumdbcheck
+
+go 1.24.0
+
+require golang.org/x/mod v0.24.0
