@@ -2,6 +2,7 @@ import { type FilledAction, magnitudeOf, type Target, velocityOf } from '../worl
 import type { ActionType } from '../world/action-types.ts';
 import { AreaIndex } from '../world/area-index.ts';
 import { advance, centreOf, distanceBetween, type Point } from '../world/geometry.ts';
+import { own } from '../world/names.ts';
 import { DEFAULT_DECELERATION } from '../world/safety-settings.ts';
 import type { Site } from '../world/site.ts';
 import type { State } from '../world/state.ts';
@@ -20,10 +21,11 @@ export function moves(type: ActionType): boolean {
   return type.motion === true || type.sets?.at !== undefined;
 }
 
-/** Coordinates given without a frame are in the robot's present one. */
-export function pointOf({ name, point }: Target, { pose }: State): Point | undefined {
-  if (!point || name !== undefined || point.frame !== undefined || pose?.frame === undefined) return point;
-  return { ...point, frame: pose.frame };
+/** A token carries only the places that its mission names. Safety knows them all, whatever the mission. */
+export function pointOf({ places }: Site, { name, point }: Target): Point | undefined {
+  if (point || name === undefined) return point;
+  const place = own(places, name);
+  return place ? centreOf(place) : undefined;
 }
 
 export function nameOf({ name, point }: Target): string {
@@ -47,7 +49,7 @@ export class Zone {
 }
 
 /** Where the robot would be after a short, straight start on the action, if that can be told. */
-export function firstStep(action: FilledAction, state: State): Point | undefined {
+export function firstStep(site: Site, action: FilledAction, state: State): Point | undefined {
   const { pose } = state;
   if (!pose) return undefined;
   if (action.action === 'drive') {
@@ -55,7 +57,7 @@ export function firstStep(action: FilledAction, state: State): Point | undefined
     if (speed === 0) return pose;
     return pose.yaw === undefined ? undefined : advance(pose, velocityOf(action.args), STRIDE / speed);
   }
-  const next = action.targets[0] && pointOf(action.targets[0], state);
+  const next = action.targets[0] && pointOf(site, action.targets[0]);
   const distance = next ? distanceBetween(pose, next) : Infinity;
   if (!next || distance === Infinity) return undefined;
   const share = Math.min(1, STRIDE / distance);

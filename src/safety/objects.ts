@@ -3,7 +3,7 @@ import { own } from '../world/names.ts';
 import type { SafetySettings } from '../world/safety-settings.ts';
 import type { Site } from '../world/site.ts';
 import type { State } from '../world/state.ts';
-import { moves, nameOf, pointOf, Zone } from './motion.ts';
+import { moves, nameOf, Zone } from './motion.ts';
 import { missing, type Objection, type SafetyRule } from './rule.ts';
 
 /** The argument that names what the action takes hold of, if it takes hold of anything. */
@@ -38,7 +38,7 @@ export function forbidRule(site: Site, pairs: NonNullable<SafetySettings['forbid
     const banned = cargo.find((object) => objects.has(object));
     if (banned === undefined && cargo.length > 0) return undefined;
 
-    const target = targets.find((each) => zone.holds(each.name, pointOf(each, state)));
+    const target = targets.find((each) => zone.holds(each.name, each.point));
     if (target && banned === undefined) return missing('holding');
     if (target) return { field: target.arg, message: `${banned} must not go to ${nameOf(target)}` };
     if (moves(type) || targets.length > 0) return undefined;

@@ -7,7 +7,7 @@ import type { Terrain } from '../world/terrain.ts';
 import { firstStep, holdOf, measured, moves, nameOf, pointOf, sweep } from './motion.ts';
 import { lossDetector, missing, type Objection, type SafetyRule } from './rule.ts';
 
-type Clearance = (point: Point, reach: number) => number;
+type Clearance = (point: Point, reach: number, depth?: number) => number;
 
 /** Metres past the footprint that a drive looks, to take longer strides in the open. */
 const LOOK = 0.4;
@@ -16,20 +16,19 @@ const HAIR = 1e-6;
 
 /** Every target must be clear of the obstacle by `room`. A made-up frame would have no obstacles, so it is refused. */
 function checkTargets(
-  { frames }: Terrain,
+  { site, frames }: Terrain,
   { targets }: FilledAction,
-  state: State,
   clearance: Clearance,
   room: number,
   obstacle: string,
 ): Objection {
   for (const target of targets) {
-    const point = pointOf(target, state);
+    const point = pointOf(site, target);
     if (!point) continue;
-    if (point.frame !== undefined && !frames.has(point.frame)) {
+    if (!frames.has(frameOf(point))) {
       return { field: target.arg, message: `the site has no frame ${quote(frameOf(point))}` };
     }
-    const clear = clearance(point, room + HAIR);
+    const clear = clearance(point, room + HAIR, 0);
     if (clear > 0 && clear >= room) continue;
     return { field: target.arg, message: `${nameOf(target)} is ${clear > 0 ? 'too close to' : 'in'} ${obstacle}` };
   }
@@ -55,12 +54,12 @@ function driveCheck(site: Site, { footprint }: Terrain, clearance: Clearance, ob
 /** Occupied and unknown cells. The robot's own navigation finds the way between them; goals and drives are checked. */
 export function mapRule(site: Site, terrain: Terrain): SafetyRule {
   const obstacle = 'an occupied or unknown part of the map';
-  const clearance: Clearance = (point, reach) => terrain.wallClearance(point, reach);
+  const clearance: Clearance = (point, reach, depth) => terrain.wallClearance(point, reach, depth);
   const drive = driveCheck(site, terrain, clearance, obstacle);
   // Noise can put a pose just inside a wall. Any deeper, and the robot does not know where it is.
   const located = ({ pose }: State): Objection => {
     if (!pose) return missing('pose');
-    if (clearance(pose, 0) >= -Math.min(site.tolerance.position, 1 - HAIR)) return undefined;
+    if (clearance(pose, 0, site.tolerance.position + HAIR) >= -site.tolerance.position) return undefined;
     return {
       field: 'pose',
       message: `the robot's pose is inside ${obstacle}: it must be located again`,
@@ -72,7 +71,7 @@ export function mapRule(site: Site, terrain: Terrain): SafetyRule {
     check(action, state) {
       if (!moves(action.type)) return undefined;
       if (action.action === 'drive') return located(state) ?? drive(action, state, holdOf(action));
-      return checkTargets(terrain, action, state, clearance, terrain.footprint, obstacle) ?? located(state);
+      return checkTargets(terrain, action, clearance, terrain.footprint, obstacle) ?? located(state);
     },
     watch(action, state, blind) {
       if (!moves(action.type) || (blind && !state.pose)) return undefined;
@@ -86,7 +85,7 @@ export function keepOutRule(site: Site, terrain: Terrain): SafetyRule {
   const obstacle = 'a keep-out zone';
   const rim = site.tolerance.position;
   const names = new Set(site.safety.keep_out);
-  const clearance: Clearance = (point, reach) => terrain.keepOutClearance(point, reach);
+  const clearance: Clearance = (point, reach, depth) => terrain.keepOutClearance(point, reach, depth);
   const drive = driveCheck(site, terrain, clearance, obstacle);
   const lost = lossDetector();
   /** For a motion that starts near or in a zone: the most clearance that it has had. It may not give that up again. */
@@ -96,7 +95,7 @@ export function keepOutRule(site: Site, terrain: Terrain): SafetyRule {
     const clear = state.pose ? clearance(state.pose, 2 * rim + HAIR) : Infinity;
     if (clear > 2 * rim) return undefined;
     // Deeper than noise explains, only the way out is open. Otherwise stop after stop would carry a robot across.
-    const step = clear < -rim ? firstStep(action, state) : undefined;
+    const step = clear < -rim ? firstStep(site, action, state) : undefined;
     if (step && clearance(step, rim) <= clear) {
       return { field: 'pose', message: `the robot is in ${obstacle}: only motion straight out of it is allowed` };
     }
@@ -111,8 +110,8 @@ export function keepOutRule(site: Site, terrain: Terrain): SafetyRule {
       for (const { arg, name } of action.targets) {
         if (name !== undefined && names.has(name)) return { field: arg, message: `${name} is ${obstacle}` };
       }
-      if (!moves(action.type)) return checkTargets(terrain, action, state, clearance, 0, obstacle);
-      return checkTargets(terrain, action, state, clearance, terrain.footprint, obstacle) ?? checkStart(action, state);
+      if (!moves(action.type)) return checkTargets(terrain, action, clearance, 0, obstacle);
+      return checkTargets(terrain, action, clearance, terrain.footprint, obstacle) ?? checkStart(action, state);
     },
     watch(action, state, blind) {
       if (!moves(action.type) || !terrain.hasKeepOut || (blind && !state.pose)) return undefined;
@@ -125,7 +124,7 @@ export function keepOutRule(site: Site, terrain: Terrain): SafetyRule {
       if (clear > rim || (best !== undefined && clear >= best - rim)) return undefined;
       // A goal that passed the exact check may itself lie in the rim.
       const nearGoal = action.targets.some((target) => {
-        const point = pointOf(target, state);
+        const point = pointOf(site, target);
         return point !== undefined && clear >= clearance(point, 2 * rim + HAIR) - rim;
       });
       if (nearGoal && clear > 0) return undefined;

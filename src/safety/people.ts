@@ -51,7 +51,7 @@ export function peopleRule(site: Site, settings: NonNullable<SafetySettings['peo
       const gap = gapIn(state);
       if (gap === undefined) return unknown(state);
       const objection =
-        (gap < distance ? checkApproach(state, gap, firstStep(action, state)) : undefined) ??
+        (gap < distance ? checkApproach(state, gap, firstStep(site, action, state)) : undefined) ??
         (gap < slowWithin ? checkCommanded(action, 'speed', speed, near) : undefined);
       const people = peopleIn(state);
       if (objection || action.action !== 'drive' || !people?.length) return objection;
@@ -74,7 +74,7 @@ export function peopleRule(site: Site, settings: NonNullable<SafetySettings['peo
       const { pose } = state;
       const step =
         action.action === 'drive' || pose?.yaw === undefined
-          ? firstStep(action, state)
+          ? firstStep(site, action, state)
           : advance(pose, { speed: Math.sign(state.speed ?? 1), lateral: 0, turnRate: 0 }, 0.01);
       return measured(checkApproach(state, gap, step));
     },

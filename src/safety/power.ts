@@ -4,7 +4,7 @@ import type { SafetySettings } from '../world/safety-settings.ts';
 import type { Site } from '../world/site.ts';
 import type { State } from '../world/state.ts';
 import { areasNamed } from '../world/terrain.ts';
-import { firstStep, measured, moves, pointOf, Zone } from './motion.ts';
+import { firstStep, measured, moves, Zone } from './motion.ts';
 import { liftedArg } from './objects.ts';
 import { missing, type Objection, rounded, type SafetyRule } from './rule.ts';
 
@@ -20,8 +20,8 @@ export function batteryRule(
 
   function leadsToCharger(action: FilledAction, state: State): boolean {
     const goal = action.targets.at(-1);
-    if (goal) return zone.holds(goal.name, pointOf(goal, state));
-    const step = firstStep(action, state);
+    if (goal) return zone.holds(goal.name, goal.point);
+    const step = firstStep(site, action, state);
     return step !== undefined && wayLeft(step) < Infinity && wayLeft(step) <= wayLeft(state.pose as Point);
   }
 
@@ -30,7 +30,7 @@ export function batteryRule(
     if (battery !== undefined && battery >= min) return undefined;
     if (moves(action.type) ? leadsToCharger(action, state) : liftedArg(action) === undefined) return undefined;
     if (battery === undefined) return missing('battery');
-    const level = `the battery is at ${rounded(battery * 100)}%, below ${rounded(min * 100)}%`;
+    const level = `the battery is at ${Math.floor(battery * 1000) / 10}%, below ${rounded(min * 100)}%`;
     return { field: 'battery', message: `${level}: go to ${chargers.join(' or ')}` };
   }
 

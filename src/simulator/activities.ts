@@ -1,7 +1,9 @@
+import { fill } from '../mission/fill.ts';
+import { policyOf } from '../mission/policy.ts';
 import { moves } from '../safety/motion.ts';
 import type { Action, FilledAction, Target } from '../world/action.ts';
-import type { ArgKind, Value } from '../world/action-types.ts';
-import { distanceTo, type Point, pointSchema } from '../world/geometry.ts';
+import type { Value } from '../world/action-types.ts';
+import { distanceTo, type Point } from '../world/geometry.ts';
 import { own, quote } from '../world/names.ts';
 import { type Body, TICK } from './body.ts';
 import { isNear, type Scene, type Spot } from './scene.ts';
@@ -13,38 +15,12 @@ const DEFAULT_REACH = 1;
 /** The share of a full charge gained in a second at a charger. */
 const CHARGING = 0.002;
 
-function targetOf(scene: Scene, arg: string, value: unknown): Target | undefined {
-  if (typeof value !== 'string')
-    return pointSchema.safeParse(value).success ? { arg, point: value as Point } : undefined;
-  const place = own(scene.site.places, value);
-  return place === undefined ? undefined : { arg, ...scene.spotOf(value), radius: place?.radius };
-}
-
-const TYPE_OF: Partial<Record<ArgKind, string>> = { number: 'number', boolean: 'boolean' };
-
 /** An action that no gate has filled in, as the robot would read it, or why it cannot. */
-export function interpret(scene: Scene, { action, args: given }: Action): FilledAction | string {
-  const type = own(scene.site.actions, action);
-  if (!type) return `the robot has no action ${quote(action)}`;
-  const args: Record<string, Value> = {};
-  const waypoints: Target[] = [];
-  const goals: Target[] = [];
-  for (const [arg, { type: kind, default: usual, optional }] of Object.entries(type.args)) {
-    const value = own(given, arg) ?? usual;
-    if (value === undefined && optional) continue;
-    if (value === undefined) return `${action} needs ${arg}`;
-    if (kind === 'place' || kind === 'route') {
-      for (const each of kind === 'route' ? [value].flat() : [value]) {
-        const target = targetOf(scene, arg, each);
-        if (!target) return `there is no place ${quote(each)}`;
-        (kind === 'route' ? waypoints : goals).push(target);
-      }
-    } else if (typeof value !== (TYPE_OF[kind] ?? 'string') || Number.isNaN(value)) {
-      return `${arg} cannot be ${quote(value)}`;
-    }
-    args[arg] = value as Value;
-  }
-  return { action, args, type, targets: [...waypoints, ...goals] };
+export function interpret({ site }: Scene, action: Action, pose?: Point): FilledAction | string {
+  const filled = fill(policyOf(site), action, { pose });
+  if ('reason' in filled) return filled.message;
+  const unknown = filled.targets.find(({ name }) => name !== undefined && !Object.hasOwn(site.places, name));
+  return unknown ? `There is no place ${quote(unknown.name)}.` : filled;
 }
 
 /** Within arm's length, or in the same place. */
@@ -70,10 +46,7 @@ function* pick(body: Body, object: string): Activity {
 function* place(body: Body, object: string, onto: Target | undefined): Activity {
   if (body.story.holding !== object) return `the robot does not hold ${quote(object)}`;
   const here = body.story.spot;
-  const there = onto?.point && {
-    name: onto.name,
-    point: onto.name ? onto.point : { frame: here.point?.frame, ...onto.point },
-  };
+  const there = onto?.point && { name: onto.name, point: onto.point };
   // A place without coordinates, such as a table, is taken to be at hand.
   if (there && here.point && !canReach(body, there)) return `${onto?.name ?? 'that point'} is out of reach`;
   yield* pause(HANDLING);

@@ -91,8 +91,7 @@ function* follow(body: Body, from: Point, goal: Target & { point: Point }, speed
 
 function* goTo(body: Body, target: Target, speed: number, drops: boolean): Activity {
   const from = body.story.spot.point;
-  const unframed = target.point && target.name === undefined && target.point.frame === undefined;
-  const point = unframed && from?.frame ? { ...(target.point as Point), frame: from.frame } : target.point;
+  const { point } = target;
   if (from && point && frameOf(from) === frameOf(point))
     return yield* follow(body, from, { ...target, point }, speed, drops);
   if (from && point && body.scene.hasLifts) return 'the goal is on another floor';

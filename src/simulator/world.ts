@@ -104,7 +104,7 @@ export class World {
 
   /** Starts an action. Under an id that is running, it takes over from that one, as a refreshed `drive` does. */
   begin(id: number, action: Action | FilledAction): void {
-    const filled = 'targets' in action ? action : interpret(this.scene, action);
+    const filled = 'targets' in action ? action : interpret(this.scene, action, this.story.spot.point);
     const activity = typeof filled === 'string' ? refusal(filled) : perform(this.#body, filled);
     const timeout = (typeof filled === 'string' ? undefined : filled.type.timeout) ?? DEFAULT_TIMEOUT;
     const seconds = action.action === 'wait' ? 86_401 : timeout / 1000;

@@ -6,7 +6,7 @@ import { own } from './names.ts';
 import { DEFAULT_FOOTPRINT } from './safety-settings.ts';
 import type { Site } from './site.ts';
 
-/** Metres. Nothing asks how far into a wall, or into a keep-out mask, a point is beyond these. */
+/** Metres. By default, the way out of a wall or a keep-out mask is looked for this far. */
 const WALL_DEPTH = 1;
 const MASK_DEPTH = 10;
 
@@ -35,13 +35,13 @@ const byFrame = <T>(grids: SiteMaps['occupancy'], make: (grid: Grid, frame: stri
 
 /** What a site's maps, masks and zones say about a point. The safety rules judge by it, and the simulator steers by it. */
 export class Terrain {
+  readonly site: Site;
   readonly footprint: number;
   /** Every frame that the site mentions. */
   readonly frames: ReadonlySet<string>;
   readonly hasWalls: boolean;
   readonly hasKeepOut: boolean;
   readonly hasSpeedZones: boolean;
-  readonly #site: Site;
   readonly #maps: SiteMaps;
   readonly #walls: Map<string, CellSet>;
   readonly #masks: Map<string, CellSet>;
@@ -51,7 +51,7 @@ export class Terrain {
   readonly #speedZones: readonly { readonly limit: number; readonly index: AreaIndex }[];
 
   constructor(site: Site, maps: SiteMaps = {}) {
-    this.#site = site;
+    this.site = site;
     this.#maps = maps;
     this.#walls = byFrame(maps.occupancy, (grid) => new CellSet(grid, (v) => v === OCCUPIED || v === UNKNOWN, true));
     this.#masks = byFrame(maps.keepOut, (mask, frame) => {
@@ -77,19 +77,20 @@ export class Terrain {
     this.footprint = site.safety.footprint ?? (this.hasWalls ? DEFAULT_FOOTPRINT : 0);
     const shapes = [...Object.values(site.places), ...Object.values(site.regions)].filter((shape) => shape !== null);
     const mapped = [...this.#walls.keys(), ...this.#masks.keys()];
-    this.frames = new Set([DEFAULT_FRAME, ...shapes.map(frameOf), ...mapped]);
+    const frames = [...shapes.map(frameOf), ...mapped];
+    this.frames = new Set(frames.length > 0 ? frames : [DEFAULT_FRAME]);
   }
 
   /** Metres to the nearest occupied or unknown cell, at most `reach`; not above 0 inside one. */
-  wallClearance(point: Point, reach: number): number {
-    return this.#walls.get(frameOf(point))?.clearance(point, reach, WALL_DEPTH) ?? reach;
+  wallClearance(point: Point, reach: number, depth = WALL_DEPTH): number {
+    return this.#walls.get(frameOf(point))?.clearance(point, reach, depth) ?? reach;
   }
 
-  /** Metres to the nearest keep-out zone, at most `reach`. Inside one it is minus the way out. */
-  keepOutClearance(point: Point, reach: number): number {
-    const masked = this.#masks.get(frameOf(point))?.clearance(point, reach, MASK_DEPTH) ?? reach;
+  /** Metres to the nearest keep-out zone, at most `reach`. Inside one it is minus the way out, or 0 if `depth` is. */
+  keepOutClearance(point: Point, reach: number, depth = MASK_DEPTH): number {
+    const masked = this.#masks.get(frameOf(point))?.clearance(point, reach, depth) ?? reach;
     const distance = this.#zoneIndex.distance(point, reach);
-    if (distance > 0) return Math.min(masked, distance);
+    if (distance > 0 || depth === 0) return Math.min(masked, distance);
     const holding = this.#zones.filter((zone) => distanceTo(zone, point) === 0);
     return Math.min(masked, ...holding.map((zone) => -depthIn(zone, point)));
   }
@@ -99,12 +100,12 @@ export class Terrain {
     const zoned = this.#speedZones.find(({ index }) => index.holds(point))?.limit ?? Infinity;
     const frame = frameOf(point);
     const grid = this.#maps.speed && own(this.#maps.speed, frame);
-    const mask = grid && this.#site.safety.speed_masks?.[frame];
+    const mask = grid && this.site.safety.speed_masks?.[frame];
     if (!grid || !mask) return zoned;
     // As in Nav2's speed filter, a cell of 0 or a result of 0 means no limit.
     const value = valueAt(grid, point);
     const limit = value > 0 ? mask.base + mask.multiplier * value : 0;
     if (limit <= 0) return zoned;
-    return Math.min(zoned, mask.unit === 'm/s' ? limit : (limit * (this.#site.safety.max_speed ?? Infinity)) / 100);
+    return Math.min(zoned, mask.unit === 'm/s' ? limit : (limit * (this.site.safety.max_speed ?? Infinity)) / 100);
   }
 }

@@ -30,9 +30,9 @@ describe.each([
     ['place', { object: 'cup' }, /does not hold/],
     ['navigate', { to: 'moon' }, /no place/],
     ['navigate', { to: 'shelf', speed: 0 }, /speed/],
-    ['navigate', { to: 'shelf', speed: 'fast' }, /cannot be/],
-    ['navigate', {}, /needs to/],
-    ['constructor', {}, /no action/],
+    ['navigate', { to: 'shelf', speed: 'fast' }, /must be a number/],
+    ['navigate', {}, /to is missing/],
+    ['fly', {}, /no action/],
   ])('%s %j cannot be executed, and changes nothing', (action, args, detail) => {
     const world = worldOf({ places: given, objects: ['cup'] }, { objects: { cup: 'shelf' } });
     const { outcome, before, after, ...rest } = act(world, action, args);
