@@ -31,7 +31,7 @@ export class MemoryStore implements Store {
     return { first: this.#dropped + 1, last: this.#last };
   }
 
-  async drop(last: number, values: Commit['values'] = []): Promise<void> {
+  async drop(last: number, values: Commit['values']): Promise<void> {
     this.#dropped += this.#records.splice(0, last - this.#dropped).length;
     for (const [key, value] of values) this.#values.set(key, value);
   }

@@ -7,6 +7,8 @@ const FORMAT = 1;
 const APPLICATION_ID = 0x4147524c;
 /** Milliseconds to wait for another process's write. */
 const BUSY_TIMEOUT = 5000;
+/** Records to a statement, in a large commit: a call into libsql costs more than a row does. */
+const GROUP = 8;
 
 const SCHEMA = `
   CREATE TABLE owner (epoch INTEGER NOT NULL, dropped INTEGER NOT NULL);
@@ -36,7 +38,7 @@ export class SqliteFileReader {
     this.#get = db.prepare('SELECT CAST(json AS BLOB) FROM kept WHERE key = ?').raw();
     this.#read = db
       .prepare(
-        `SELECT CAST(json_group_array(CAST(text AS TEXT)) AS BLOB)
+        `SELECT CAST(coalesce(group_concat(text, ''), '') AS BLOB), json_group_array(octet_length(text))
          FROM (SELECT text FROM records WHERE seq >= ? ORDER BY seq LIMIT ?)`,
       )
       .raw();
@@ -47,9 +49,13 @@ export class SqliteFileReader {
     return (this.#get.get([key]) as [Buffer] | undefined)?.[0].toString();
   }
 
-  /** A JSON array of the records' texts. */
-  read(first: number, limit: number): string {
-    return (this.#read.get([first, limit]) as [Buffer])[0].toString();
+  read(first: number, limit: number): string[] {
+    const [bytes, lengths] = this.#read.get([first, limit]) as [Buffer, string];
+    let end = 0;
+    return (JSON.parse(lengths) as number[]).map((length) => {
+      end += length;
+      return bytes.toString('utf8', end - length, end);
+    });
   }
 
   span(): { first: number; last: number } {
@@ -68,6 +74,9 @@ export class SqliteFile extends SqliteFileReader {
   readonly #end = this.db.prepare('COMMIT');
   readonly #follows = this.db.prepare(`SELECT 1 FROM owner WHERE epoch = ? AND ${LAST} + 1 = ?`).raw();
   readonly #append = this.db.prepare('INSERT INTO records VALUES (?, ?)');
+  readonly #appendGroup = this.db.prepare(
+    `INSERT INTO records VALUES ${Array.from({ length: GROUP }, (_, at) => `(?1 + ${at}, ?${at + 2})`).join()}`,
+  );
   readonly #keep = this.db.prepare('INSERT INTO kept VALUES (?, ?) ON CONFLICT DO UPDATE SET json = excluded.json');
 
   claim(): number {
@@ -81,7 +90,10 @@ export class SqliteFile extends SqliteFileReader {
   commit(epoch: number, first: number, records: readonly string[], values: readonly [string, string][]): boolean {
     return this.#atomically(() => {
       if (!this.#follows.get([epoch, first])) return false;
-      for (const [offset, text] of records.entries()) this.#append.run([first + offset, text]);
+      let at = 0;
+      for (; at + GROUP <= records.length; at += GROUP)
+        this.#appendGroup.run([first + at, ...records.slice(at, at + GROUP)]);
+      for (; at < records.length; at++) this.#append.run([first + at, records[at]]);
       for (const value of values) this.#keep.run(value);
       return true;
     });

@@ -10,7 +10,7 @@ interface Waiting {
 }
 
 /** Opens a log, or creates it. Writes happen in a thread of their own, so that a slow disk never delays a stop. */
-export async function openSqliteStore(path: string): Promise<SqliteStore> {
+export async function openSqliteStore(path: string): Promise<Store> {
   const store = new SqliteStore(resolve(path));
   try {
     await store.span();
@@ -34,7 +34,7 @@ export async function openSqliteReader(path: string): Promise<LogReader> {
   const file = naming(() => openFileToRead(path));
   return {
     get: async (key) => naming(() => parseValue(file.get(key))),
-    read: async (first, limit) => naming(() => JSON.parse(file.read(first, limit))),
+    read: async (first, limit) => naming(() => file.read(first, limit)),
     span: async () => naming(() => file.span()),
     close: async () => file.close(),
   };
@@ -68,15 +68,15 @@ class SqliteStore implements Store {
     return parseValue(await this.#call(['get', key]));
   }
 
-  async read(first: number, limit: number): Promise<string[]> {
-    return JSON.parse(await this.#call(['read', first, limit]));
+  read(first: number, limit: number): Promise<string[]> {
+    return this.#call(['read', first, limit]);
   }
 
   span(): Promise<{ first: number; last: number }> {
     return this.#call(['span']);
   }
 
-  drop(last: number, values: Commit['values'] = []): Promise<void> {
+  drop(last: number, values: Commit['values']): Promise<void> {
     return this.#call(['drop', last, encode(values)]);
   }
 
@@ -123,5 +123,3 @@ class SqliteStore implements Store {
     return worker;
   }
 }
-
-export type { SqliteStore };

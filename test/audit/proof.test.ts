@@ -113,6 +113,6 @@ it('says which record it lacks', async () => {
     name: 'MissingRecords',
     message: 'record 11 is missing',
   });
-  await store.drop(1);
+  await store.drop(1, []);
   await expect(proveInclusion(store, 1, 10)).rejects.toThrow('record 1 has been archived');
 });

@@ -35,6 +35,12 @@ export function storeContract(name: string, newLog: () => Promise<() => Promise<
       expect(await store.read(5, 2)).toEqual([]);
     });
 
+    it('numbers each record of a large commit', async () => {
+      const texts = Array.from({ length: 1003 }, (_, at) => `r${at + 1}`);
+      await commit(1, texts);
+      expect([await store.read(1, 2000), await store.read(999, 1)]).toEqual([texts, ['r999']]);
+    });
+
     it('keeps text exactly as it was given', async () => {
       const texts = [
         '{"a": 1.0, "a":"\\u0000\\""}',

@@ -31,7 +31,7 @@ it('contradicts a restored backup however far it has grown since, and is not ove
 
 it('contradicts a log that has lost the records to compare', async () => {
   const { log, atStart } = await anchored();
-  await (await log.add(5)).store.drop(103);
+  await (await log.add(5)).store.drop(103, []);
   expect(await atStart(log)).toContain('cannot be compared');
 });
 
