@@ -3,9 +3,10 @@ import { digestOf } from '../signing/envelope.ts';
 import { changeTrust, decideStatement } from './authority.ts';
 import { lapse, meter, raiseDelays } from './deadlines.ts';
 import { Draft } from './draft.ts';
+import { unenforceable } from './enforcement.ts';
 import type { Facts, Input, Setting } from './inputs.ts';
 import { judge } from './judge.ts';
-import type { Ledger } from './ledger.ts';
+import { activeEngagement, type Ledger } from './ledger.ts';
 import { decideProposal } from './proposal.ts';
 import type { Entry } from './records.ts';
 import type { Rejection } from './statements.ts';
@@ -32,6 +33,12 @@ function start(draft: Draft, { gate, robot, site, abilities }: Input & { type: '
   const { running } = draft.ledger;
   if (setting !== draft.ledger.setting || running.length > 0) draft.add({ kind: 'start', gate, robot, setting });
   for (const { id } of running) draft.endAction(id, 'unknown', 'restart');
+  // The driver may be another than the one that the mission was activated for.
+  const mission = activeEngagement(draft.ledger)?.mission;
+  const missing = mission && unenforceable(mission, abilities).join(', ');
+  if (!missing) return;
+  draft.endMission('closed');
+  draft.alert('unenforceable', mission.id, `The mission was closed: the present driver cannot enforce ${missing}.`);
 }
 
 function respond(draft: Draft, input: Input): void {

@@ -33,6 +33,10 @@ export interface GateOptions extends Omit<Machinery, 'clock'> {
   readonly site: Site;
   readonly safety: Safety;
   readonly clock?: Clock;
+  /** Subscribed before the gate starts, so that it hears what a restart finds. */
+  readonly listener?: (record: GateRecord) => void;
+  /** Called last, when the gate has closed or has failed to open. */
+  readonly release?: () => Promise<void>;
 }
 
 /** The only path from a planner to one robot. It owns the store and the driver that it is given, and closes them. */
@@ -50,6 +54,7 @@ export class Gate {
   readonly #statements = new Turns(MAX_WAITING);
   readonly #consultations = new Turns(MAX_WAITING);
   readonly #observations = new Allowance();
+  readonly #release: GateOptions['release'];
   #closing: Promise<void> | undefined;
 
   static async open(options: GateOptions): Promise<Gate> {
@@ -72,13 +77,15 @@ export class Gate {
     }
   }
 
-  private constructor({ site, safety, clock = systemClock, ...parts }: GateOptions) {
+  private constructor({ site, safety, clock = systemClock, listener, release, ...parts }: GateOptions) {
+    this.#release = release;
     this.robot = parts.robot;
     this.site = site;
     this.#parts = { ...parts, clock };
     this.#setting = { site, safety, abilities: parts.driver.abilities };
     const owner = new Owner(this.#parts, this.#setting);
     this.#owner = owner;
+    if (listener) owner.listeners.add(listener);
     this.#pipeline = new Pipeline(owner, this.#setting, clock);
     this.fenced = new Promise((resolve) => {
       owner.onFenced = resolve;
@@ -241,6 +248,7 @@ export class Gate {
     await this.checkpoint();
     owner.retire('the gate is closed');
     await Promise.allSettled([this.#parts.driver.close(), this.#inTime(this.#parts.store.close())]);
+    await this.#release?.();
   }
 
   #originsOf(input: Input): Partial<Facts> | undefined {

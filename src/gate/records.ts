@@ -13,7 +13,7 @@ import type { StatementKind } from './statements.ts';
 
 /** `cancelled`: the planner stopped or replaced it. */
 export type Outcome = ReportedOutcome | 'cancelled';
-export type AlertKind = 'overdue' | 'idle' | 'stuck' | 'unsettled' | 'left_region' | 'unanchored';
+export type AlertKind = 'overdue' | 'idle' | 'stuck' | 'unsettled' | 'left_region' | 'unenforceable' | 'unanchored';
 
 /** How an allowed action runs. */
 export interface Start {

@@ -43,7 +43,7 @@ export function fill(
       value = omitted(arg, Math.min(policy.terms.limits[name] ?? Infinity, ceilings[name] ?? Infinity));
       if (value === undefined && arg.optional) continue;
     }
-    const fitted = value === undefined ? new Misfit('is missing') : fit(arg, value, state);
+    const fitted = value === undefined ? new Misfit('is missing') : conform(arg, value, state);
     if (fitted instanceof Misfit) {
       return violation('invalid_argument', partOf(arg.type), name, `The argument ${name} ${fitted.problem}.`);
     }
@@ -58,7 +58,7 @@ function omitted(arg: ArgType, limit: number): Value | undefined {
   return arg.optional ? Math.min(limit, arg.max ?? Infinity) : undefined;
 }
 
-function fit(arg: ArgType, value: unknown, state: State): Value | Misfit {
+function conform(arg: ArgType, value: unknown, state: State): Value | Misfit {
   switch (arg.type) {
     case 'number':
       if (typeof value !== 'number' || !Number.isFinite(value)) return new Misfit('must be a number');
@@ -69,15 +69,15 @@ function fit(arg: ArgType, value: unknown, state: State): Value | Misfit {
     case 'text':
       return typeof value === 'string' ? value : new Misfit('must be text');
     case 'place':
-      return fitPlace(value, state);
+      return conformPlace(value, state);
     case 'route':
-      return fitRoute(value, state);
+      return conformRoute(value, state);
     default:
       return isName(value) ? value : new Misfit('must be a name');
   }
 }
 
-function fitPlace(value: unknown, { pose }: State): string | Point | Misfit {
+function conformPlace(value: unknown, { pose }: State): string | Point | Misfit {
   if (isName(value)) return value;
   const point = isObject(value) ? pointSchema.safeParse(value).data : undefined;
   if (!point) return new Misfit('must be the name of a place, or {x, y} with optional yaw, z and frame');
@@ -86,13 +86,13 @@ function fitPlace(value: unknown, { pose }: State): string | Point | Misfit {
   return frame === undefined || frame === DEFAULT_FRAME ? point : { ...point, frame };
 }
 
-function fitRoute(value: unknown, state: State): Value | Misfit {
+function conformRoute(value: unknown, state: State): Value | Misfit {
   if (!Array.isArray(value) || value.length > MAX_WAYPOINTS) {
     return new Misfit(`must be a list of at most ${MAX_WAYPOINTS} places`);
   }
   const route: (string | Point)[] = [];
   for (const item of value) {
-    const place = fitPlace(item, state);
+    const place = conformPlace(item, state);
     if (place instanceof Misfit) return place;
     route.push(place);
   }

@@ -1,0 +1,78 @@
+import { text as readStream } from 'node:stream/consumers';
+import type { Command } from 'commander';
+import type { Decision } from '../../gate/decision.ts';
+import type { PlanResult } from '../../service/run-plan.ts';
+import { folderOf, type GateOption, gateOption } from '../gate-option.ts';
+import { stoppingOnSignal } from '../interrupt.ts';
+import { EXIT, say, sayJson, warn } from '../output.ts';
+
+interface Options extends GateOption {
+  readonly dryRun?: boolean;
+  readonly wait?: boolean;
+}
+
+const MAX_PLAN_BYTES = 64 * 2 ** 20;
+
+const LAST_WORDS: Partial<Record<PlanResult, string>> = {
+  pending: 'The plan stops here. `authguard approve` starts that action; `run --wait` would stay for it.',
+  stranded: 'The robot did not arrive, so the rest of the plan was not proposed.',
+  interrupted: 'The robot was stopped, so the rest of the plan was not proposed.',
+};
+
+export default function run(program: Command): void {
+  program
+    .command('run')
+    .description('put a plan through the gate, one action at a time, up to the first denial')
+    .argument('<plan>', 'JSON Lines, a JSON array, or OpenAI or Anthropic tool calls; - for standard input')
+    .addOption(gateOption())
+    .option('--dry-run', 'decide the whole plan, and record, spend and send nothing')
+    .option('--wait', 'stay for an action that needs approval')
+    .option('--json', 'print one decision a line')
+    .addHelpText('after', '\nExample:\n  authguard run plan.jsonl --gate gate')
+    .action(runFile);
+}
+
+async function runFile(file: string, options: Options): Promise<void> {
+  const [folder, { readPlan }, { readText }, { withGate }, { runPlan }, { proposalText }] = await Promise.all([
+    folderOf(options),
+    import('../../authoring/plan.ts'),
+    import('../../authoring/reader/document.ts'),
+    import('../../service/reach.ts'),
+    import('../../service/run-plan.ts'),
+    import('../status-text.ts'),
+  ]);
+  const lines = readPlan(file === '-' ? await readStream(process.stdin) : readText(file, MAX_PLAN_BYTES), file);
+  const plan = lines.map(({ proposal }) => proposal);
+  const decided = (index: number, decision: Decision): void => {
+    if (options.json) sayJson(decision);
+    else say(`${decision.decision.padEnd(7)} ${proposalText(plan[index] as string)}`);
+    if (!options.json && decision.decision !== 'allow')
+      say(`        line ${lines[index]?.line}, ${decision.reason}: ${decision.message}`);
+  };
+
+  const isGood = await withGate(folder, 'plan', async (gate) => {
+    if (options.dryRun) {
+      const decisions = await gate.rehearse(plan);
+      for (const [index, decision] of decisions.entries()) decided(index, decision);
+      return decisions.every(({ decision }) => decision !== 'deny');
+    }
+    const result = await stoppingOnSignal(gate, (signal) =>
+      runPlan(
+        gate,
+        plan,
+        { site: folder.site(), waitForApproval: options.wait === true, signal },
+        {
+          decided,
+          ended(index, { outcome, cause, message = cause }) {
+            if (outcome !== 'succeeded') warn(`${outcome.padEnd(7)} line ${lines[index]?.line}: ${message}`);
+          },
+        },
+      ),
+    );
+    const { mission } = await gate.status();
+    if (LAST_WORDS[result]) warn(LAST_WORDS[result]);
+    if (!options.json && mission) say(`The mission is ${mission.status}.`);
+    return result === 'done' || (result === 'done_with_failures' && mission?.status === 'completed');
+  });
+  if (!isGood) process.exitCode = EXIT.refused;
+}

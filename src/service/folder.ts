@@ -1,0 +1,105 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import * as z from 'zod';
+import { readFile } from '../authoring/reader/document.ts';
+import * as field from '../authoring/reader/fields.ts';
+import { readSite } from '../authoring/site.ts';
+import type { LogReader, Store } from '../gate/store.ts';
+import { publicKeyFromPem, signingKeyFromFile } from '../signing/key-file.ts';
+import type { PublicKey, SigningKey } from '../signing/keys.ts';
+import { openSqliteReader, openSqliteStore } from '../store/sqlite.ts';
+import { InputError } from '../world/input-error.ts';
+import type { Site } from '../world/site.ts';
+
+export const FOLDER_VERSION = 1;
+
+export const FILES = {
+  config: 'gate.yaml',
+  site: 'site',
+  log: 'log.db',
+  logKey: 'log.key',
+  logPublicKey: 'log.pub',
+  sealKey: 'seal.key',
+  plannerToken: 'planner.token',
+  robotToken: 'robot.token',
+  control: 'control.sock',
+} as const;
+
+/** Paths start from the gate folder. */
+const configSchema = z.strictObject({
+  version: z.literal(FOLDER_VERSION, `this program reads gate folders of version ${FOLDER_VERSION}`),
+  /** The name of the log, which its checkpoints carry. */
+  id: field.text,
+  robot: field.name,
+  site: field.text,
+  driver: field.text,
+  /** A file of settings for the driver, such as its mappings. */
+  driver_settings: field.text.optional(),
+  anchor: z.strictObject({
+    file: field.text,
+    witness: z.strictObject({ url: field.text, key: field.text }).optional(),
+  }),
+  /** Where alerts are posted. */
+  webhook: field.text.optional(),
+});
+export type GateConfig = z.infer<typeof configSchema>;
+
+/** One robot's gate on disk: its configuration, its own keys, and its log. Whoever can write here administers it. */
+export class GateFolder {
+  readonly path: string;
+  readonly config: GateConfig;
+  #site: Site | undefined;
+
+  constructor(path: string) {
+    this.path = resolve(path);
+    if (!existsSync(this.locate(FILES.config))) {
+      throw new InputError({ file: path, message: 'is not a gate folder. Make one with `authguard init`.' });
+    }
+    this.config = readFile(join(path, FILES.config), configSchema);
+  }
+
+  locate(path: string): string {
+    return resolve(this.path, path);
+  }
+
+  site(): Site {
+    this.#site ??= readSite(this.locate(this.config.site));
+    return this.#site;
+  }
+
+  logKey(): SigningKey {
+    return signingKeyFromFile(this.#read(FILES.logKey));
+  }
+
+  logPublicKey(): PublicKey {
+    return publicKeyFromPem(this.#read(FILES.logPublicKey));
+  }
+
+  sealKey(): Buffer {
+    const key = Buffer.from(this.#read(FILES.sealKey), 'base64');
+    if (key.length !== 32) throw new InputError({ file: this.locate(FILES.sealKey), message: 'is not a 32-byte key' });
+    return key;
+  }
+
+  bearerToken(holder: 'planner' | 'robot'): string {
+    const file = holder === 'planner' ? FILES.plannerToken : FILES.robotToken;
+    const token = this.#read(file).trim();
+    // An emptied file must not become a credential that everyone has.
+    if (token.length < 16)
+      throw new InputError({ file: this.locate(file), message: 'is too short to be a credential' });
+    return token;
+  }
+
+  openStore(): Promise<Store> {
+    return openSqliteStore(this.locate(FILES.log));
+  }
+
+  /** Safe beside a running gate. */
+  openReader(): Promise<LogReader> {
+    return openSqliteReader(this.locate(FILES.log));
+  }
+
+  #read(file: string): string {
+    return readFileSync(this.locate(file), 'utf8');
+  }
+}

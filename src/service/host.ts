@@ -1,0 +1,163 @@
+import { rmSync } from 'node:fs';
+import type { Server, Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Anchor } from '../gate/anchor.ts';
+import type { Driver } from '../gate/driver.ts';
+import { Gate, type GateOptions } from '../gate/gate.ts';
+import { readSnapshot } from '../gate/snapshot.ts';
+import type { Store } from '../gate/store.ts';
+import type { SafetyOptions } from '../safety/rules.ts';
+import { InputError } from '../world/input-error.ts';
+import { openAnchor } from './anchors/anchor.ts';
+import { listenAsOwner } from './control-socket.ts';
+import { answerCalls, type Controls, localControls, type Tenure } from './controls.ts';
+import { openDriver } from './drivers/registry.ts';
+import { FILES, GateFolder } from './folder.ts';
+import { openSafety } from './safety.ts';
+import type { Webhook } from './webhook.ts';
+
+/** Milliseconds to wait for a short command to let go of a gate. */
+export const PATIENCE = 10_000;
+export const RETRY = 25;
+
+/** A gate that this process owns. Other commands reach it through the folder's control socket. */
+export interface Host {
+  readonly folder: GateFolder;
+  readonly gate: Gate;
+  readonly store: Store;
+  readonly driver: Driver;
+  readonly controls: Controls;
+  close(): Promise<void>;
+}
+
+export const inUse = (folder: GateFolder): InputError =>
+  new InputError({ file: folder.path, message: 'is in use by another process. A gate has one owner at a time.' });
+
+export interface HostOptions extends Omit<SafetyOptions, 'maps'> {
+  /** In place of the folder's driver. */
+  readonly driver?: Driver;
+  /** Whether a simulated robot keeps real time. By default it does only for a served gate. */
+  readonly realTime?: boolean;
+}
+
+export async function hostGate(folder: GateFolder, tenure: Tenure, options: HostOptions = {}): Promise<Host> {
+  for (const start = performance.now(); performance.now() - start < PATIENCE; await sleep(RETRY)) {
+    const host = await hostIfFree(folder, tenure, options);
+    if (host) return host;
+  }
+  throw inUse(folder);
+}
+
+export async function hostIfFree(
+  folder: GateFolder,
+  tenure: Tenure,
+  options: HostOptions = {},
+): Promise<Host | undefined> {
+  const lock = await listenAsOwner(folder);
+  if (!lock) return undefined;
+  const callers = new Set<Socket>();
+  let unlocking: Promise<void> | undefined;
+  const release = (): Promise<void> => {
+    unlocking ??= unlock(folder, lock, callers);
+    return unlocking;
+  };
+  const opening = open(folder, tenure, options, release);
+  lock.on('connection', (socket) => {
+    callers.add(socket.on('close', () => callers.delete(socket)).on('error', () => socket.destroy()));
+    opening.then(
+      ({ controls }) => answerCalls(socket, tenure, controls),
+      () => socket.destroy(),
+    );
+  });
+  return opening.catch(async (error) => {
+    await release();
+    throw error;
+  });
+}
+
+/** Opens a gate folder in this process. Until the gate is closed, `authguard` commands go through it. */
+export async function openGate(path: string, options: HostOptions = {}): Promise<Gate> {
+  return (await hostGate(new GateFolder(path), 'serve', { realTime: false, ...options })).gate;
+}
+
+function unlock(folder: GateFolder, lock: Server, callers: ReadonlySet<Socket>): Promise<void> {
+  // Node removes the socket by the path that it bound, and that may have been a shortcut.
+  if (lock.address() !== folder.locate(FILES.control)) rmSync(folder.locate(FILES.control), { force: true });
+  for (const socket of callers) socket.end(() => socket.destroy());
+  return new Promise((closed) => lock.close(() => closed()));
+}
+
+export function driverOf(folder: GateFolder, realTime: boolean): Promise<Driver> {
+  const { driver: url, robot, driver_settings: settings } = folder.config;
+  return openDriver({
+    url,
+    site: folder.site(),
+    robot,
+    folder: folder.path,
+    settings: settings && folder.locate(settings),
+    realTime,
+  });
+}
+
+export function anchorOf(folder: GateFolder, log: Store): Anchor {
+  const { id: origin, anchor } = folder.config;
+  return openAnchor({ target: folder.locate(anchor.file), origin, key: folder.logKey(), log, witness: anchor.witness });
+}
+
+async function open(
+  folder: GateFolder,
+  tenure: Tenure,
+  options: HostOptions,
+  unlock: () => Promise<void>,
+): Promise<Host> {
+  const { id, robot, webhook: url } = folder.config;
+  const site = folder.site();
+  // The store's thread starts while the maps load.
+  const opening = folder.openStore();
+  try {
+    const [store, safety, driver] = await Promise.all([
+      opening,
+      openSafety(site, options),
+      options.driver ?? driverOf(folder, options.realTime ?? tenure === 'serve'),
+    ]);
+    // A short command leaves a real robot alone, unless the last owner died while it was acting.
+    const needsRobot =
+      tenure !== 'brief' || driver.abilities.simulated || (await readSnapshot(store)).ledger.running.length > 0;
+    const { listener, close } = await notifier(robot, url);
+    const gate = await Gate.open({
+      ...{ id, robot, site, safety, store, listener, sealKey: folder.sealKey(), anchor: anchorOf(folder, store) },
+      driver: needsRobot ? driver : unconnected(driver),
+      release: () => unlock().then(close),
+    });
+    return { folder, gate, store, driver, controls: localControls(gate, store), close: () => gate.close() };
+  } catch (error) {
+    await opening.then((store) => store.close()).catch(() => {});
+    throw error;
+  }
+}
+
+async function notifier(
+  robot: string,
+  url: string | undefined,
+): Promise<Pick<GateOptions, 'listener'> & Partial<Webhook>> {
+  if (url === undefined) return {};
+  const { startWebhook } = await import('./webhook.ts');
+  let listener: GateOptions['listener'];
+  const subscribe: Gate['subscribe'] = (added) => {
+    listener = added;
+    return () => {};
+  };
+  const { close } = startWebhook(
+    { robot, subscribe },
+    { url, token: process.env.AUTHGUARD_WEBHOOK_TOKEN, warn: process.emitWarning },
+  );
+  return { listener, close };
+}
+
+function unconnected({ abilities }: Driver): Driver {
+  const idle = (): void => {};
+  const send = (): never => {
+    throw new Error('this command has no connection to the robot');
+  };
+  return { abilities, send, start: idle, cancel: idle, stop: idle, close: idle };
+}
