@@ -132,6 +132,8 @@ async function gatherAnchors(
   const anchors: Anchored[] = [];
   try {
     for (const file of files) anchors.push(await readAnchored(file, gate.key, gate.witness));
+    // An auditor may have a copy of the folder, and the anchor from somewhere else.
+    if (anchors.some(({ size }) => size > 0) && !existsSync(gate.anchor)) return { anchors };
     const { latest, witnessed } = await anchorsOf(gate);
     return { anchors: [...anchors, latest, ...(witnessed ? [witnessed] : [])] };
   } catch (error) {
