@@ -18,13 +18,13 @@ function over(key: Quantity, value: number, limit: number, where: string): { fie
 }
 
 /** Commands are checked exactly. The comparison is written so that NaN fails it. */
-export function checkCommanded({ args }: FilledAction, key: Quantity, limit: number, where = ''): Objection {
+function checkCommanded({ args }: FilledAction, key: Quantity, limit: number, where = ''): Objection {
   if (typeof args[key] !== 'number') return undefined;
   const value = magnitudeOf(args, key);
   return value <= limit ? undefined : over(key, value, limit, where);
 }
 
-export function checkMeasured(site: Site, state: State, key: Quantity, limit: number, where = ''): Objection {
+function checkMeasured(site: Site, state: State, key: Quantity, limit: number, where = ''): Objection {
   const value = state[key];
   if (value === undefined) return undefined;
   if (typeof value !== 'number') return missing(key);
@@ -64,7 +64,7 @@ export function speedZoneRule(site: Site, terrain: Terrain): SafetyRule {
     check(action, state) {
       if (!moves(action.type)) return undefined;
       if (!state.pose) return missing('pose');
-      const objection = checkCommanded(action, 'speed', terrain.speedLimit(state.pose), here);
+      const objection = checkStartIn(action, state, terrain.speedLimit(state.pose), here);
       return (
         objection ?? (action.action === 'drive' ? sweep(site, action, state, holdOf(action), ahead(action)) : undefined)
       );
@@ -81,6 +81,12 @@ export function speedZoneRule(site: Site, terrain: Terrain): SafetyRule {
 /** Holds a running motion to a local limit. Without a measured speed, the commanded one stands in. */
 export function checkSpeedIn(site: Site, action: FilledAction, state: State, limit: number, where: string): Objection {
   if (state.speed !== undefined) return checkMeasured(site, state, 'speed', limit, where);
-  if (typeof action.args.speed !== 'number') return missing('speed');
-  return measured(checkCommanded(action, 'speed', limit, where));
+  return measured(checkStartIn(action, state, limit, where));
+}
+
+/** A motion may start under a local limit only if its speed will be known. In a lift the robot is carried. */
+export function checkStartIn(action: FilledAction, state: State, limit: number, where: string): Objection {
+  const isKnown = typeof action.args.speed === 'number' || state.speed !== undefined;
+  if (!isKnown && limit < Infinity && action.type.blind_for === undefined) return missing('speed');
+  return checkCommanded(action, 'speed', limit, where);
 }

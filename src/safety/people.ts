@@ -2,7 +2,7 @@ import { advance, distanceBetween, type Point } from '../world/geometry.ts';
 import type { SafetySettings } from '../world/safety-settings.ts';
 import type { Site } from '../world/site.ts';
 import type { State } from '../world/state.ts';
-import { checkCommanded, checkSpeedIn } from './limits.ts';
+import { checkSpeedIn, checkStartIn } from './limits.ts';
 import { firstStep, holdOf, measured, moves, sweep } from './motion.ts';
 import { missing, type Objection, rounded, type SafetyRule } from './rule.ts';
 
@@ -52,7 +52,7 @@ export function peopleRule(site: Site, settings: NonNullable<SafetySettings['peo
       if (gap === undefined) return unknown(state);
       const objection =
         (gap < distance ? checkApproach(state, gap, firstStep(site, action, state)) : undefined) ??
-        (gap < slowWithin ? checkCommanded(action, 'speed', speed, near) : undefined);
+        (gap < slowWithin ? checkStartIn(action, state, speed, near) : undefined);
       const people = peopleIn(state);
       if (objection || action.action !== 'drive' || !people?.length) return objection;
       return sweep(site, action, state, holdOf(action), (point) => {

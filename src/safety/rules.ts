@@ -1,5 +1,6 @@
 import { type FilledAction, isStop } from '../world/action.ts';
 import type { SiteMaps } from '../world/grid.ts';
+import { own } from '../world/names.ts';
 import type { Site } from '../world/site.ts';
 import type { State } from '../world/state.ts';
 import { Terrain } from '../world/terrain.ts';
@@ -35,6 +36,11 @@ function builtInRules(site: Site, maps: SiteMaps | undefined): SafetyRule[] {
     safety.forbid !== undefined && safety.forbid.length > 0 && forbidRule(site, safety.forbid),
     safety.battery !== undefined && batteryRule(site, safety.battery),
   ].filter((rule) => rule !== false);
+}
+
+/** An action's type comes from the token. A token that calls a motion something else must not escape the rules. */
+function asOnSite({ actions }: Site, { action, args, type, targets }: FilledAction): FilledAction {
+  return { action, args, type: own(actions, action) ?? type, targets };
 }
 
 /** Users' code may return anything, such as `false` or a promise. Only `undefined` accepts. */
@@ -88,8 +94,9 @@ export function createSafety(site: Site, { maps, rules: added = [], checkers = [
       return lowest;
     },
 
-    check(action, state) {
-      if (isStop(action)) return undefined;
+    check(given, state) {
+      if (isStop(given)) return undefined;
+      const action = asOnSite(site, given);
       for (const rule of rules) {
         try {
           const objection = rule.check(action, state);
@@ -101,7 +108,8 @@ export function createSafety(site: Site, { maps, rules: added = [], checkers = [
       return undefined;
     },
 
-    watch(action, state, blind) {
+    watch(given, state, blind) {
+      const action = asOnSite(site, given);
       // A hazard that stops the robot at once must not hide behind one that has to last.
       let lasting: Hazard | undefined;
       for (const rule of rules) {

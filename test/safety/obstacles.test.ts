@@ -26,6 +26,13 @@ describe('the map', () => {
     expect(check('navigate', { to }, pose(1, 1))?.message).toEqual(message && expect.stringContaining(message));
   });
 
+  test("a token's own idea of an action or a place changes nothing", () => {
+    const disguised = { ...fill('navigate', { to: { x: 12, y: 2 } }), type: { args: {} } };
+    expect(safety.check(disguised, pose(1, 1))?.rule).toBe('map');
+    const { safety: other } = safetyOf({ places: { far: { x: 12, y: 2 } } }, { maps: { occupancy } });
+    expect(other.check({ ...disguised, targets: [{ arg: 'to', name: 'far' }] }, pose(1, 1))?.rule).toBe('map');
+  });
+
   test('waypoints are checked, and what is put down is not', () => {
     expect(check('navigate', { to: 'far', via: [{ x: 12, y: 2 }] }, pose(1, 1))?.field).toBe('via');
     expect(check('place', { object: 'cup', onto: { x: 12, y: 2 } }, pose(1, 1))).toBeUndefined();

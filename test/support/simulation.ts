@@ -22,6 +22,8 @@ export function stageOf(site, options = {}) {
   return { site, scene: new Scene(site, maps), safety: createSafety(site, { maps, ...options }) };
 }
 
+export const planOf = (file) => readFileSync(file, 'utf8').trim().split('\n');
+
 /** An example's site, mission, world and plan. */
 export function exampleOf(name, siteName = name) {
   const site = readSite(`examples/${siteName}/site.yaml`);
@@ -29,7 +31,7 @@ export function exampleOf(name, siteName = name) {
     ...stageOf(site),
     mission: readMission(`examples/${name}/mission.yaml`, site),
     setup: readWorld(`examples/${siteName}/world.yaml`, site),
-    plan: readFileSync(`examples/${name}/plan.jsonl`, 'utf8').trim().split('\n'),
+    plan: planOf(`examples/${name}/plan.jsonl`),
   };
 }
 

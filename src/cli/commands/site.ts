@@ -5,6 +5,7 @@ import type { ImportOptions } from '../../authoring/maps/site-import.ts';
 import { toNumber } from '../../authoring/reader/quantities.ts';
 import { InputError } from '../../world/input-error.ts';
 import type { Site } from '../../world/site.ts';
+import { drawingFile } from '../drawing-file.ts';
 import { type JsonOption, report } from '../output.ts';
 
 const collect = (file: string, earlier: string[] = []): string[] => [...earlier, file];
@@ -45,11 +46,6 @@ export default function addSite(program: Command): void {
     .action(show);
 }
 
-function write(file: string, text: string): void {
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, text);
-}
-
 async function summaryOf(site: Site): Promise<{ value: object; text: string }> {
   const { openSafety } = await import('../../service/safety.ts');
   const { loadMaps } = await import('../../authoring/maps/site-maps.ts');
@@ -81,7 +77,8 @@ async function runImport(
   const { importSite } = await import('../../authoring/maps/site-import.ts');
   const { text, site } = importSite({ ...options, files });
   const summary = await summaryOf(site);
-  write(out, text);
+  mkdirSync(dirname(out), { recursive: true });
+  writeFileSync(out, text);
   report(
     options,
     { ...summary.value, out },
@@ -95,13 +92,12 @@ async function show(file: string, options: JsonOption & { mission?: string; out?
   const { loadMaps } = await import('../../authoring/maps/site-maps.ts');
   const { drawSite } = await import('../../world/drawing.ts');
   const { mission, out, json } = options;
-  if (out !== undefined && !/\.svg$/i.test(out))
-    throw new InputError({ file: out, message: 'the drawing is SVG: name it .svg' });
+  const write = out === undefined ? undefined : drawingFile(out);
   const site = readSite(file);
   const summary = await summaryOf(site);
   const granted = mission === undefined ? undefined : readMission(mission, site).stay_within;
   const svg = drawSite({ site, maps: loadMaps(site), granted });
-  if (out !== undefined) write(out, svg);
+  write?.(svg);
   if (out === undefined && !json && !process.stdout.isTTY) process.stdout.write(svg);
   else
     report(
