@@ -20,37 +20,33 @@ const SCHEMA = `
 
 const LAST = 'coalesce((SELECT max(seq) FROM records), dropped)';
 
-type Statement = Database.Statement<unknown[]>;
+// Text is fetched as bytes, and a page as one value: libsql is slow for each row, and aborts on invalid UTF-8.
+const GET = 'SELECT CAST(json AS BLOB) FROM kept WHERE key = ?';
+const READ = `
+  SELECT CAST(coalesce(group_concat(text, ''), '') AS BLOB), json_group_array(octet_length(text))
+  FROM (SELECT text FROM records WHERE seq >= ? ORDER BY seq LIMIT ?)`;
+const SPAN = `SELECT dropped + 1, ${LAST} FROM owner`;
+const FOLLOWS = `SELECT 1 FROM owner WHERE epoch = ? AND ${LAST} + 1 = ?`;
+const APPEND_GROUP = `INSERT INTO records VALUES ${Array.from({ length: GROUP }, (_, at) => `(?1 + ${at}, ?${at + 2})`)}`;
 
 /** Reads a log file, blocking. Values stay JSON text, which crosses between threads cheaply. */
 export class SqliteFileReader {
   protected readonly db: Database.Database;
-  readonly #get: Statement;
-  readonly #read: Statement;
-  readonly #span: Statement;
+  readonly #queries = new Map<string, Database.Statement<unknown[]>>();
 
   constructor(db: Database.Database) {
-    const { application, format } = identityOf(db);
+    const [application, format] = [scalar(db, 'PRAGMA application_id'), scalar(db, 'PRAGMA user_version')];
     if (application !== APPLICATION_ID) throw new Error('it is not an AuthGuard-R log');
     if (format !== FORMAT) throw new Error(`it is in format ${format}, and this program reads format ${FORMAT}`);
     this.db = db;
-    // Text is fetched as bytes, and a page as one value: libsql is slow for each row, and aborts on invalid UTF-8.
-    this.#get = db.prepare('SELECT CAST(json AS BLOB) FROM kept WHERE key = ?').raw();
-    this.#read = db
-      .prepare(
-        `SELECT CAST(coalesce(group_concat(text, ''), '') AS BLOB), json_group_array(octet_length(text))
-         FROM (SELECT text FROM records WHERE seq >= ? ORDER BY seq LIMIT ?)`,
-      )
-      .raw();
-    this.#span = db.prepare(`SELECT dropped + 1, ${LAST} FROM owner`).raw();
   }
 
   get(key: string): string | undefined {
-    return (this.#get.get([key]) as [Buffer] | undefined)?.[0].toString();
+    return (this.row(GET, [key]) as [Buffer] | undefined)?.[0].toString();
   }
 
   read(first: number, limit: number): string[] {
-    const [bytes, lengths] = this.#read.get([first, limit]) as [Buffer, string];
+    const [bytes, lengths] = this.row(READ, [first, limit]) as [Buffer, string];
     let end = 0;
     return (JSON.parse(lengths) as number[]).map((length) => {
       end += length;
@@ -59,12 +55,24 @@ export class SqliteFileReader {
   }
 
   span(): { first: number; last: number } {
-    const [first, last] = this.#span.get([]) as [number, number];
+    const [first, last] = this.row(SPAN, []) as [number, number];
     return { first, last };
   }
 
   close(): void {
     this.db.close();
+  }
+
+  /** A query that has failed is thrown away: libsql would run it again with its old arguments, and answer for those. */
+  protected row(sql: string, args: unknown[]): unknown {
+    const query = this.#queries.get(sql) ?? this.db.prepare(sql).raw();
+    try {
+      this.#queries.set(sql, query);
+      return query.get(args);
+    } catch (error) {
+      this.#queries.delete(sql);
+      throw error;
+    }
   }
 }
 
@@ -72,11 +80,8 @@ export class SqliteFileReader {
 export class SqliteFile extends SqliteFileReader {
   readonly #begin = this.db.prepare('BEGIN IMMEDIATE');
   readonly #end = this.db.prepare('COMMIT');
-  readonly #follows = this.db.prepare(`SELECT 1 FROM owner WHERE epoch = ? AND ${LAST} + 1 = ?`).raw();
   readonly #append = this.db.prepare('INSERT INTO records VALUES (?, ?)');
-  readonly #appendGroup = this.db.prepare(
-    `INSERT INTO records VALUES ${Array.from({ length: GROUP }, (_, at) => `(?1 + ${at}, ?${at + 2})`).join()}`,
-  );
+  readonly #appendGroup = this.db.prepare(APPEND_GROUP);
   readonly #keep = this.db.prepare('INSERT INTO kept VALUES (?, ?) ON CONFLICT DO UPDATE SET json = excluded.json');
 
   claim(): number {
@@ -89,7 +94,7 @@ export class SqliteFile extends SqliteFileReader {
   /** Returns false, having written nothing, if the writer is fenced. */
   commit(epoch: number, first: number, records: readonly string[], values: readonly [string, string][]): boolean {
     return this.#atomically(() => {
-      if (!this.#follows.get([epoch, first])) return false;
+      if (!this.row(FOLLOWS, [epoch, first])) return false;
       let at = 0;
       for (; at + GROUP <= records.length; at += GROUP)
         this.#appendGroup.run([first + at, ...records.slice(at, at + GROUP)]);
@@ -133,12 +138,12 @@ export class SqliteFile extends SqliteFileReader {
 
 export function openFileToRead(path: string): SqliteFileReader {
   statSync(path);
-  return new SqliteFileReader(connect(`${pathToFileURL(path).href}?mode=ro`));
+  return new SqliteFileReader(connect(path, 'ro'));
 }
 
 export function openFileToWrite(path: string): SqliteFile {
   createPrivately(path);
-  const db = connect(pathToFileURL(path).href);
+  const db = connect(path, 'rw');
   db.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
   const isNew = (): boolean => scalar(db, 'SELECT count(*) FROM sqlite_schema') === 0;
   if (isNew()) {
@@ -149,8 +154,13 @@ export function openFileToWrite(path: string): SqliteFile {
   return new SqliteFile(db);
 }
 
-function connect(uri: string): Database.Database {
-  const db = new Database(uri);
+/**
+ * Names SQLite's own file layer. libsql's default wraps that for encryption and loses read errors: one of them
+ * during a checkpoint would copy the wrong page into the log.
+ */
+function connect(path: string, mode: 'ro' | 'rw'): Database.Database {
+  const vfs = process.platform === 'win32' ? 'win32' : 'unix';
+  const db = new Database(`${pathToFileURL(path).href}?mode=${mode}&vfs=${vfs}`);
   db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT}`);
   return db;
 }
@@ -162,10 +172,6 @@ function createPrivately(path: string): void {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
   }
-}
-
-function identityOf(db: Database.Database): { application: number; format: number } {
-  return { application: scalar(db, 'PRAGMA application_id'), format: scalar(db, 'PRAGMA user_version') };
 }
 
 function scalar(db: Database.Database, sql: string): number {

@@ -98,10 +98,10 @@ it('cosigns a growing log, across a start and an archive', async () => {
 it('notices a log that was rolled back along with its anchor file', async () => {
   const { restore, atStart, anchorFor } = await witnessed();
   const log = await restore();
-  expect(await atStart(log)).toBe('the log was rolled back: it has 40 records, and the witness saw 100');
-  expect(await atStart(await log.add(60))).toContain('are not those that the witness saw');
-  expect(await atStart(await log.add(9))).toContain('are not those that the witness saw');
-  expect(await anchorFor(log).send(log.head)).toContain('are not those that the witness saw');
+  expect(await atStart(log)).toContain('the 100 records that the witness saw');
+  expect(await atStart(await log.add(60))).toContain('the 100 records that the witness saw');
+  expect(await atStart(await log.add(9))).toContain('the 100 records that the witness saw');
+  expect(await anchorFor(log).send(log.head)).toContain('the 100 records that the witness saw');
 });
 
 it('goes on under a new origin after a restart, and then refuses the abandoned history', async () => {

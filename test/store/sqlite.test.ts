@@ -57,6 +57,18 @@ it('writes none of a commit that fails half way, and goes on', async () => {
   await store.close();
 });
 
+it('answers for the key that was asked, after a read has failed', async () => {
+  const { path, store, commit } = await owned();
+  await commit(1, ['a'], Object.entries({ spent: 1 }));
+  await store.get('unspent');
+  const other = new Database(path);
+  other.exec('ALTER TABLE kept RENAME TO hidden');
+  await expect(store.get('unspent')).rejects.toThrow('no such table');
+  other.exec('ALTER TABLE hidden RENAME TO kept');
+  expect(await store.get('spent')).toBe(1);
+  await store.close();
+});
+
 it('gives two owners that create one log at once different epochs', async () => {
   const path = newPath();
   const stores = await Promise.all([openSqliteStore(path), openSqliteStore(path)]);

@@ -1,12 +1,13 @@
 import { readFileSync, statSync } from 'node:fs';
 import { checkCosignature, LOG_SIGNATURE, type NamedKey, writeVerifierKey } from '../../audit/checkpoint.ts';
 import { checkProof, PROOF_HEADER, readProof, writeProof } from '../../audit/proof-file.ts';
+import type { Store } from '../../gate/store.ts';
 import { asWritten, restartsOf } from '../../service/anchors/anchor-file.ts';
 import { writeDurably } from '../../service/anchors/durable-file.ts';
 import { readWitnessKey } from '../../service/anchors/witness.ts';
 import { AuditFailure, anchorsOf, readAnchored } from '../../service/audit/gate-log.ts';
 import { gateLogOf } from '../../service/audit/open.ts';
-import { firstLineOf } from '../../service/audit/pages.ts';
+import { type Archive, firstLineOf } from '../../service/audit/pages.ts';
 import { proveRecord } from '../../service/audit/prove.ts';
 import { readLeniently } from '../../service/audit/query.ts';
 import { failed, type Verdict, verifyExport, verifyGate } from '../../service/audit/verify.ts';
@@ -14,7 +15,7 @@ import type { PublicKey } from '../../signing/keys.ts';
 import { InputError, messageOf } from '../../world/input-error.ts';
 import { EXIT, report } from '../output.ts';
 import { loadPublicKey } from '../signing-key.ts';
-import { type AuditOptions, refuseToOverwrite, withLog } from './gate.ts';
+import { type AuditOptions, refuseToOverwrite, withLog, withServer } from './gate.ts';
 import { count, recordText, verdictText, withProgress } from './text.ts';
 
 interface VerifyOptions extends AuditOptions {
@@ -83,7 +84,11 @@ function verifyProof(file: string, key: PublicKey, witness?: NamedKey): Verdict 
 export async function prove(seq: number, options: AuditOptions): Promise<void> {
   const { out } = options;
   if (out) refuseToOverwrite(out);
-  const proof = await withLog(options, (folder, log) => proveRecord(gateLogOf(folder, log), seq, options.archive));
+  const proof = await withLog(options, async (folder, log) => {
+    const gate = gateLogOf(folder, log);
+    if ((await anchorsOf(gate)).latest.size < seq) await withServer(folder, async (server) => server?.checkpoint());
+    return proveRecord(gate, seq, options.archive);
+  });
   const file = writeProof(proof);
   if (out) await writeDurably(out, file);
   const result = { seq, record: proof.text, hashes: proof.hashes, checkpoint: proof.note, file: out ?? null };
@@ -106,9 +111,14 @@ export async function archive(options: AuditOptions & { readonly to?: number }):
   const moved = await withLog(options, async (folder, log) => {
     const robot = encodeURIComponent(folder.config.robot);
     const fileFor = (first: number, last: number): string => options.out ?? `${robot}-${first}-${last}.jsonl`;
-    const [gate, store] = [gateLogOf(folder, log), await folder.openStore()];
-    const work = withProgress((onProgress) => archiveRecords(gate, store, { fileFor, to: options.to, onProgress }));
-    return work.finally(() => store.close());
+    const gate = gateLogOf(folder, log);
+    const moveFrom = (store: Pick<Store, 'drop'>): Promise<Archive | undefined> =>
+      withProgress((onProgress) => archiveRecords(gate, store, { fileFor, to: options.to, onProgress }));
+    return withServer(folder, async (server) => {
+      if (server) return moveFrom(server);
+      const store = await folder.openStore();
+      return moveFrom(store).finally(() => store.close());
+    });
   });
   if (!moved) return report(options, { records: 0 }, 'No anchored record is left to archive.');
   const text = `Moved records ${moved.first} to ${moved.last} to ${moved.file}. Keep it: verify and replay need it.`;

@@ -1,8 +1,12 @@
 import { existsSync } from 'node:fs';
 import type { LogReader } from '../../gate/store.ts';
+import type { Controls } from '../../service/controls.ts';
 import type { GateFolder } from '../../service/folder.ts';
 import { InputError } from '../../world/input-error.ts';
 import { folderOf, type GateOption } from '../gate-option.ts';
+
+/** Milliseconds. A frozen process still accepts connections. */
+const GREETING_TIMEOUT = 5000;
 
 export interface AuditOptions extends GateOption {
   readonly archive?: readonly string[];
@@ -17,6 +21,22 @@ export async function withLog<T>(
   const folder = await folderOf(options);
   const log = await folder.openReader();
   return use(folder, log).finally(() => log.close());
+}
+
+/** Uses the process that is serving the gate, if there is one. Auditing never starts a gate: that would write to it. */
+export async function withServer<T>(folder: GateFolder, use: (server?: Controls) => Promise<T>): Promise<T> {
+  const { connectToOwner } = await import('../../service/control-socket.ts');
+  const socket = await connectToOwner(folder);
+  if (!socket) return use();
+  try {
+    const { remoteControls } = await import('../../service/controls.ts');
+    socket.setTimeout(GREETING_TIMEOUT, () => socket.destroy());
+    const owner = await remoteControls(socket);
+    socket.setTimeout(0);
+    return await use(owner?.tenure === 'serve' ? owner.controls : undefined);
+  } finally {
+    socket.destroy();
+  }
 }
 
 /** The file might be the only copy of archived records. */

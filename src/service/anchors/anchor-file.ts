@@ -9,6 +9,10 @@ export const originAfter = (origin: string, restarts: number): string =>
 
 export const restartsOf = (origin: string): number => Number(/\/restart-(\d+)$/.exec(origin)?.[1] ?? 0);
 
+/** Says nothing of the log's own size, so that the gate knows it for the same contradiction as the log grows. */
+export const rolledBack = (seen: number, by: string): string =>
+  `the log was rolled back or rewritten: it does not begin with the ${seen} records that ${by} saw`;
+
 /** The latest checkpoint that the witness cosigned. */
 export const witnessedPath = (target: string): string => `${target}.witnessed`;
 

@@ -5,9 +5,10 @@ import { type Checkpoint, checkCheckpoint, signCheckpoint } from '../../audit/ch
 import { beginsWith, headAt, MissingRecords, type TreeSource } from '../../audit/stored-tree.ts';
 import { EMPTY_HEAD, type Head, rootOf } from '../../audit/tree.ts';
 import type { Anchor } from '../../gate/anchor.ts';
+import { Turns } from '../../gate/turns.ts';
 import type { SigningKey } from '../../signing/keys.ts';
 import { InputError } from '../../world/input-error.ts';
-import { abandonedPath, originAfter, readNote, restartsOf, witnessedPath } from './anchor-file.ts';
+import { abandonedPath, originAfter, readNote, restartsOf, rolledBack, witnessedPath } from './anchor-file.ts';
 import { writeDurably } from './durable-file.ts';
 import { Witness, type WitnessSettings } from './witness.ts';
 
@@ -20,6 +21,8 @@ export interface AnchorOptions {
   readonly log: TreeSource;
   readonly witness?: WitnessSettings;
 }
+
+const MAX_WAITING = 16;
 
 /** Anchors a new gate's empty log, so that a missing anchor can count against the log from then on. */
 export async function createAnchor({
@@ -35,12 +38,9 @@ export async function createAnchor({
 /** The file always holds the latest checkpoint. A witness, if there is one, is asked as well. */
 export function openAnchor(options: AnchorOptions): Anchor {
   const anchor = new LogAnchor(options);
-  let turn: Promise<unknown> = Promise.resolve();
-  function inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = turn.then(work);
-    turn = result.catch(() => undefined);
-    return result;
-  }
+  const turns = new Turns(MAX_WAITING);
+  const inTurn = <T>(work: () => Promise<T>): Promise<T> =>
+    turns.take(work) ?? Promise.reject(new Error('too many checkpoints are waiting'));
   return {
     contradicts: (head) => inTurn(() => anchor.contradicts(head)),
     send: (head) => inTurn(() => anchor.send(head)),
@@ -116,16 +116,11 @@ class LogAnchor implements Anchor {
     const held = this.#held;
     if (this.#note === undefined) return `the anchor ${target} is missing, so a rollback cannot be ruled out`;
     if (held?.origin !== this.#origin) return `the anchor ${target} is damaged, or is another gate's`;
-    if (held.size > head.size) {
-      return `the log was rolled back: it has ${head.size} records, and its anchor saw ${held.size}`;
-    }
-    try {
-      if (await beginsWith(log, head, held)) return undefined;
-      return `the log's first ${held.size} records are not those that its anchor saw`;
-    } catch (error) {
-      if (error instanceof MissingRecords) return `the log cannot be compared with its anchor: ${error.message}`;
+    const agrees = await beginsWith(log, head, held).catch((error) => {
+      if (error instanceof MissingRecords) return false;
       throw error;
-    }
+    });
+    return agrees ? undefined : rolledBack(held.size, 'its anchor');
   }
 
   /** Offers the witness no more than it has seen, so that asking anchors nothing. */

@@ -13,6 +13,7 @@ import { EMPTY_HEAD, type Hash, type Head, rootOf } from '../../audit/tree.ts';
 import { KeyError, type SigningKey } from '../../signing/keys.ts';
 import { InputError } from '../../world/input-error.ts';
 import { quote } from '../../world/names.ts';
+import { rolledBack } from './anchor-file.ts';
 
 export interface WitnessSettings {
   /** The witness's submission prefix: `add-checkpoint` is added to it. */
@@ -81,16 +82,10 @@ export class Witness {
         this.#sizes.set(origin, head.size);
         return { cosigned: answer.note };
       }
+      const seen = answer.kind === 'holds' ? answer.size : old;
       // A conflict over the very size that was offered means that the roots differ.
-      if (answer.kind === 'inconsistent' || answer.size === old) {
-        return { contradiction: `the log's first ${old} records are not those that the witness saw` };
-      }
-      if (answer.size > head.size) {
-        return {
-          contradiction: `the log was rolled back: it has ${head.size} records, and the witness saw ${answer.size}`,
-        };
-      }
-      old = answer.size;
+      if (seen === old || seen > head.size) return { contradiction: rolledBack(seen, 'the witness') };
+      old = seen;
     }
     throw new Error('the witness keeps naming another size: is a second gate using this key?');
   }

@@ -5,7 +5,7 @@ import { setTimeout } from 'node:timers/promises';
 import { headAt, nodesFor } from '../../audit/stored-tree.ts';
 import { rootOf } from '../../audit/tree.ts';
 import { Verifier } from '../../audit/verifier.ts';
-import type { Store } from '../../gate/store.ts';
+import type { LogReader, Store } from '../../gate/store.ts';
 import { InputError } from '../../world/input-error.ts';
 import { writeDurably } from '../anchors/durable-file.ts';
 import { exportRecords } from './export.ts';
@@ -30,16 +30,17 @@ const BATCH = 2048;
  */
 export async function archiveRecords(
   gate: GateLog,
-  store: Store,
+  store: Pick<Store, 'drop'>,
   options: ArchiveOptions,
 ): Promise<Archive | undefined> {
-  const earlier = await archivesOf(store);
+  const { log } = gate;
+  const earlier = await archivesOf(log);
   const { latest, witnessed } = await anchorsOf(gate);
   // The next proof for the witness starts from what it last saw, so that point must stay in the store.
   const anchored = gate.witness ? (witnessed?.size ?? 0) : latest.size;
   const [first, last] = [(earlier.at(-1)?.last ?? 0) + 1, Math.min(anchored, options.to ?? Infinity)];
   if (last < first) {
-    await dropRecords(store, first - 1, earlier);
+    await dropRecords(log, store, first - 1, earlier);
     return undefined;
   }
 
@@ -48,15 +49,15 @@ export async function archiveRecords(
   const { problem } = await verifyGate(gate, { skipArchived: true, onProgress: options.onProgress });
   if (problem) throw new AuditFailure(`nothing was archived, because ${problem.message}`);
 
-  await writeDurably(archive.file, exportRecords(pagesOfStore(store, first, last), 'jsonl'), 0o600);
-  await readBack(store, archive);
-  await dropRecords(store, last, [...earlier, archive]);
+  await writeDurably(archive.file, exportRecords(pagesOfStore(log, first, last), 'jsonl'), 0o600);
+  await readBack(log, archive);
+  await dropRecords(log, store, last, [...earlier, archive]);
   return archive;
 }
 
-async function readBack(store: Store, { file, first, last }: Archive): Promise<void> {
-  const root = rootOf((await headAt(store, last)).frontier);
-  const verifier = new Verifier(await headAt(store, first - 1), [{ size: last, root, by: 'the store' }]);
+async function readBack(log: LogReader, { file, first, last }: Archive): Promise<void> {
+  const root = rootOf((await headAt(log, last)).frontier);
+  const verifier = new Verifier(await headAt(log, first - 1), [{ size: last, root, by: 'the store' }]);
   for await (const page of pagesOfFile(file)) for (const text of page) verifier.add(text);
   const fault = verifier.finish();
   if (!fault) return;
@@ -65,12 +66,17 @@ async function readBack(store: Store, { file, first, last }: Archive): Promise<v
 }
 
 /** Each batch leaves the hashes that stand for its records, so the log is whole wherever this is interrupted. */
-async function dropRecords(store: Store, last: number, archives: readonly Archive[]): Promise<void> {
-  for (let dropped = (await store.span()).first - 1; dropped < last; ) {
+async function dropRecords(
+  log: LogReader,
+  store: Pick<Store, 'drop'>,
+  last: number,
+  archives: readonly Archive[],
+): Promise<void> {
+  for (let dropped = (await log.span()).first - 1; dropped < last; ) {
     dropped = Math.min(last, dropped - (dropped % BATCH) + BATCH);
     const started = performance.now();
-    await store.drop(dropped, [...nodesFor(await headAt(store, dropped)), [ARCHIVES_KEY, archives]]);
-    // SQLite's waiting writers poll, so the gate gets its turn only if the lock is left free for a while.
+    await store.drop(dropped, [...nodesFor(await headAt(log, dropped)), [ARCHIVES_KEY, archives]]);
+    // Leaves a running gate most of the disk's time.
     await setTimeout(2 * (performance.now() - started));
   }
 }

@@ -6,6 +6,8 @@ import { createAnchor } from '../../../src/service/anchors/anchor.ts';
 import { generateKey } from '../../../src/signing/keys.ts';
 import { newAnchor, plainRoot, TestLog } from '../../support/test-log.ts';
 
+const ROLLED_BACK = 'the log was rolled back or rewritten: it does not begin with the 100 records that its anchor saw';
+
 async function anchored() {
   const [log, anchor] = [await new TestLog().add(100), await newAnchor()];
   expect(await anchor.anchorFor(log).send(log.head)).toBeUndefined();
@@ -23,16 +25,16 @@ it('holds the latest checkpoint, and accepts a log that has grown from it', asyn
 it('contradicts a restored backup however far it has grown since, and is not overwritten by it', async () => {
   const { log, held, atStart, anchorFor } = await anchored();
   const backup = await log.backup(99);
-  expect(await atStart(backup)).toBe('the log was rolled back: it has 99 records, and its anchor saw 100');
-  expect(await atStart(await backup.add(1))).toContain('are not those that its anchor saw');
-  expect(await anchorFor(backup).send((await backup.add(50)).head)).toContain('are not those');
+  expect(await atStart(backup)).toBe(ROLLED_BACK);
+  expect(await atStart(await backup.add(1))).toBe(ROLLED_BACK);
+  expect(await anchorFor(backup).send((await backup.add(50)).head)).toBe(ROLLED_BACK);
   expect(held().size).toBe(100);
 });
 
 it('contradicts a log that has lost the records to compare', async () => {
   const { log, atStart } = await anchored();
   await (await log.add(5)).store.drop(103, []);
-  expect(await atStart(log)).toContain('cannot be compared');
+  expect(await atStart(log)).toBe(ROLLED_BACK);
 });
 
 it('goes on after a restart, keeps the evidence, and refuses every backup of either history', async () => {

@@ -1,0 +1,22 @@
+// Makes four commits through the storage thread, trying each again if it fails, and prints how many calls failed.
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+
+const worker = new Worker('./dist/workers/sqlite.js', { workerData: process.argv[2] });
+let failures = 0;
+
+async function call(...request) {
+  for (;;) {
+    worker.postMessage(request);
+    const [[result, failure]] = await once(worker, 'message');
+    if (failure === undefined) return result;
+    if (++failures > 1) throw new Error(failure);
+  }
+}
+
+const epoch = await call('claim');
+for (let seq = 2; seq <= 5; seq++) {
+  if (!(await call('commit', epoch, seq, [`${seq}`.repeat(3000)], [['last', `${seq}`]]))) throw new Error('fenced');
+}
+await call('close');
+console.log(failures);
