@@ -1,0 +1,129 @@
+import type { Mission } from '../../mission/mission.ts';
+import type { Value } from '../../world/action-types.ts';
+import { distanceBetween } from '../../world/geometry.ts';
+import type { Site } from '../../world/site.ts';
+import { mentionedIn } from './candidates.ts';
+import { type Example, exampleOf } from './example.ts';
+import { firstOf } from './finding.ts';
+import type { Doubts } from './narrows.ts';
+import { type Move, Run, type Verdict } from './run.ts';
+import { argKey, type Hints, LOCATION, type Sample, Sampler } from './samples.ts';
+import { walk } from './walk.ts';
+
+const MAX_WITNESSES = 5;
+const MAX_HINTS = 16;
+/** Grants consulted in all, so that the search stays quick however large the missions are. */
+const EFFORT = 3_000_000;
+const MAX_REPEATS = 1001;
+
+/** `decision` is the wider mission's. */
+export interface Witness extends Example {
+  readonly otherwise: Verdict['decision'];
+}
+
+const RANK = { deny: 0, pending: 1, allow: 2 } as const;
+
+/** The values at which the other mission's answer changes. */
+function hintsFrom({ steps, allow, limits }: Mission): Hints {
+  const hints = new Map<string, Value[]>();
+  for (const { action, args, when, while: during } of [...steps, ...allow]) {
+    const guards = Object.entries({ ...when, ...during }).map(
+      ([key, value]) => [key === 'at' || key === 'pose' ? LOCATION : `state ${key}`, value] as const,
+    );
+    for (const [key, constraint] of [
+      ...Object.entries(args).map(([name, value]) => [argKey(name), value] as const),
+      ...guards,
+    ]) {
+      const known = hints.get(`${action} ${key}`) ?? [];
+      if (known.length < MAX_HINTS)
+        hints.set(`${action} ${key}`, [...known, ...mentionedIn(constraint).slice(0, MAX_HINTS)]);
+    }
+  }
+  return (action, key) => [
+    ...(hints.get(`${action} ${key}`) ?? []),
+    ...Object.keys(limits).flatMap((name) => (key === argKey(name) ? (limits[name] as number) : [])),
+  ];
+}
+
+/** Looks for actions that `wide` allows and `narrow` does not, after the same history under both. */
+export function witnesses(wide: Mission, narrow: Mission, doubts: Doubts, site: Site | undefined): Witness[] {
+  const since = Math.min(wide.starts, narrow.starts);
+  const now = Math.max(wide.starts, Math.min(narrow.starts, wide.expires - 1));
+  const { runs, spans } = walk(Run.of(wide, site, { now }));
+  const found = new Map<string, Witness>();
+  let effort = EFFORT;
+  const cost = 200 + wide.steps.length + wide.allow.length + narrow.steps.length + narrow.allow.length;
+
+  function differs(run: Run, other: Run, move: Move): boolean {
+    effort -= cost;
+    const { decision, grant } = run.judge(move);
+    const otherwise = grant && other.judge(move).decision;
+    if (!otherwise || RANK[decision] <= RANK[otherwise]) return false;
+    const example = exampleOf(run, move, since);
+    found.set(example.text, { ...example, otherwise });
+    return true;
+  }
+
+  // The narrower mission follows the same steps for as long as it allows them.
+  const others = [Run.of(narrow, site, { now })];
+  for (const [at, next] of runs.slice(1).entries()) {
+    const [run, other, move] = [runs[at] as Run, others[at] as Run, next.moment.trail?.move as Move];
+    const verdict = other.judge(move);
+    if (verdict.decision !== next.moment.trail?.verdict.decision) {
+      differs(run, other, move);
+      break;
+    }
+    others.push(other.after(move, verdict));
+  }
+
+  /** Spends a count: uses, tries, or a budget. */
+  function differsInTheEnd(start: Run, otherStart: Run, moves: readonly Move[]): boolean {
+    let [run, other] = [start, otherStart];
+    for (let count = 0; count < MAX_REPEATS && effort > 0; count++) {
+      const move = moves[count % moves.length] as Move;
+      if (differs(run, other, move)) return true;
+      const [verdict, otherwise] = [run.judge(move), other.judge(move)];
+      if (!verdict.grant || verdict.decision !== otherwise.decision) return false;
+      const isCounted =
+        other.mission.budget.actions ??
+        other.mission.budget.distance ??
+        (otherwise.grant?.source as { max_uses?: number } | undefined)?.max_uses;
+      if (isCounted === undefined && (otherwise.grant?.index ?? Infinity) >= narrow.steps.length) return false;
+      [run, other] = [run.after(move, verdict), other.after(move, otherwise)];
+    }
+    return false;
+  }
+
+  const hints = hintsFrom(narrow);
+  function differsAt(index: number, at: number): boolean {
+    const [run, other] = [runs[at] as Run, others[at] as Run];
+    const sampler = new Sampler(run, index, hints);
+    const base = sampler.find();
+    if (base.fault) return false;
+    const { move, choice } = base;
+    const when = (time: number): boolean => differs(run.with({ now: time }), other.with({ now: time }), move);
+    const isFar = ({ move: { state } }: Sample): unknown =>
+      state.pose && move.state.pose && distanceBetween(state.pose, move.state.pose) > 2;
+    const away = narrow.budget.distance === undefined ? undefined : firstOf(sampler.vary(choice, [LOCATION]), isFar);
+    const isStep = index < wide.steps.length;
+    return (
+      differs(run, other, move) ||
+      (at === 0 && wide.starts < now && when(wide.starts)) ||
+      (at === 0 && narrow.expires > now && narrow.expires < wide.expires && when(narrow.expires)) ||
+      firstOf(sampler.vary(choice), (sample) => effort <= 0 || differs(run, other, sample.move), Infinity) !==
+        undefined ||
+      differsInTheEnd(run, other, isStep ? [{ ...move, fails: true }] : [move, (away ?? base).move])
+    );
+  }
+
+  // One action shows a changed term, but each doubted grant may have its own.
+  const search = (index: number): boolean => {
+    const [first, last] = spans.get(index) ?? [Infinity, 0];
+    const moments = new Set([first, Math.min(last, others.length - 1)]);
+    return first < others.length && [...moments].some((at) => differsAt(index, at));
+  };
+  for (const index of doubts.grants) if (effort > 0 && found.size < MAX_WITNESSES) search(index);
+  if (doubts.terms.length > 0 && found.size < MAX_WITNESSES)
+    firstOf(spans.keys(), (index) => effort <= 0 || search(index), Infinity);
+  return [...found.values()];
+}
