@@ -104,6 +104,8 @@ export interface Signing {
   readonly version?: number;
 }
 
+export const freshNonce = (): string => randomBytes(16).toString('base64url');
+
 /** The payload to sign. */
 export function completeMission({ valid_for, ...draft }: MissionDraft, { now, issuer, id, version }: Signing): Mission {
   const starts = draft.starts ?? now;
@@ -114,7 +116,7 @@ export function completeMission({ valid_for, ...draft }: MissionDraft, { now, is
     schema: 1,
     id: id ?? draft.id ?? `m-${randomBytes(8).toString('hex')}`,
     version: version ?? draft.version ?? 1,
-    nonce: randomBytes(16).toString('base64url'),
+    nonce: freshNonce(),
     issuer,
     issued: now,
     starts,
