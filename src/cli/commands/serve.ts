@@ -1,0 +1,100 @@
+import { readFileSync } from 'node:fs';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { FEEDBACK_LEVELS, type FeedbackLevel } from '../../gate/decision.ts';
+import type { Service } from '../../service/serve.ts';
+import { InputError } from '../../world/input-error.ts';
+import { folderOf, type GateOption, gateOption, jsonOption } from '../gate-option.ts';
+import { EXIT, report, warn } from '../output.ts';
+
+export interface Options extends GateOption {
+  readonly host: string;
+  readonly port: number;
+  readonly tlsCert?: string;
+  readonly tlsKey?: string;
+  readonly allowHost?: string[];
+  readonly maxRate: number;
+  readonly feedback: FeedbackLevel;
+}
+
+/** Something that runs beside the API, such as another listener. */
+interface Attachment {
+  /** Printed at the start, under this name. */
+  readonly name: string;
+  readonly address: string;
+  close(): void | Promise<void>;
+}
+
+/** Each starts its attachment, or nothing if the options do not ask for it. */
+const ATTACHMENTS: readonly ((service: Service, options: Options) => Promise<Attachment | undefined>)[] = [];
+
+export function portNumber(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError('A port is a number from 0 to 65535.');
+  return Number(text);
+}
+
+function rate(text: string): number {
+  if (!(Number(text) > 0 && Number(text) < Infinity)) throw new InvalidArgumentError('A rate is a number above 0.');
+  return Number(text);
+}
+
+export default function serve(program: Command): void {
+  program
+    .command('serve')
+    .description('serve a gate to planners, over HTTP and MCP')
+    .addOption(gateOption())
+    .option('--port <number>', 'the port; 0 picks a free one', portNumber, 7410)
+    .option('--host <address>', 'where to listen; anywhere but loopback needs TLS', '127.0.0.1')
+    .option('--tls-cert <file>', 'a certificate chain, in PEM')
+    .option('--tls-key <file>', 'its private key, in PEM')
+    .option('--allow-host <name...>', 'further names that callers use for this server, as behind a proxy')
+    .option('--max-rate <number>', "the planner's requests a second; a stop is exempt", rate, 1000)
+    .addOption(
+      new Option('--feedback <level>', 'how much of a decision the planner is told')
+        .choices(FEEDBACK_LEVELS)
+        .default('message'),
+    )
+    .addOption(jsonOption())
+    .addHelpText(
+      'after',
+      `
+Example:
+  authguard serve --gate gate --port 7410
+  curl localhost:7410/v1/actions -H "Authorization: Bearer $(cat gate/planner.token)" \\
+    -d '{"action": "navigate", "args": {"to": "pharmacy"}}'`,
+    )
+    .action(run);
+}
+
+export async function run(options: Options): Promise<void> {
+  const { tlsCert, tlsKey, allowHost: allowHosts } = options;
+  if ((tlsCert === undefined) !== (tlsKey === undefined))
+    throw new InputError('Give --tls-cert and --tls-key together.');
+  const tls =
+    tlsCert && tlsKey ? { cert: readFileSync(tlsCert, 'utf8'), key: readFileSync(tlsKey, 'utf8') } : undefined;
+  const [folder, { serveGate }] = await Promise.all([folderOf(options), import('../../service/serve.ts')]);
+  const signalled = new Promise<void>((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve());
+  });
+  const service = await serveGate(folder, { ...options, tls, allowHosts });
+  const { gate } = service.host;
+  const attached: Attachment[] = [];
+  try {
+    for (const attach of ATTACHMENTS) attached.push(...[(await attach(service, options)) ?? []].flat());
+    const addresses = Object.fromEntries(attached.map(({ name, address }) => [name, address]));
+    const lines = [
+      `Serving ${gate.robot} at ${service.url}. Ctrl-C stops the robot and the gate.`,
+      `  ${'actions'.padEnd(10)} POST ${service.url}/v1/actions, with the token in ${options.gate}/planner.token`,
+      ...attached.map(({ name, address }) => `  ${name.padEnd(10)} ${address}`),
+    ];
+    report(options, { robot: gate.robot, url: service.url, port: service.port, ...addresses }, lines.join('\n'));
+    if (await Promise.race([signalled, gate.fenced.then(() => true)])) {
+      warn('Another process has claimed this robot, so this one stops.');
+      process.exitCode = EXIT.refused;
+    }
+  } finally {
+    // The robot stops before anything else is waited for.
+    await Promise.allSettled([gate.close(), ...attached.map(async ({ close }) => close())]);
+    await service.close();
+  }
+}
