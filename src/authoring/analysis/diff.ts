@@ -1,6 +1,7 @@
 import type { Mission } from '../../mission/mission.ts';
 import { predecessors } from '../../mission/progress.ts';
 import type { Site } from '../../world/site.ts';
+import { durationText } from '../reader/quantities.ts';
 import { sectionsOf } from '../summary.ts';
 import { type Doubts, doubtsAbout } from './narrows.ts';
 import { type Witness, witnesses } from './witness.ts';
@@ -8,6 +9,8 @@ import { type Witness, witnesses } from './witness.ts';
 export interface Diff {
   /** `same` and `narrows` are proved, and `widens` is shown. `unproven` is neither, and should be taken as widening. */
   readonly verdict: 'same' | 'narrows' | 'widens' | 'unproven';
+  /** The verdict if both were valid over the same time. An update that is signed later mostly expires later. */
+  readonly apartFromTime: Diff['verdict'];
   /** It narrows, and gives nothing back if it is applied as an update part of the way through. */
   readonly onlyNarrows: boolean;
   /** Lines of the summary that go, and that come. */
@@ -52,30 +55,54 @@ function restartsOf(before: Mission, after: Mission): string[] {
   );
 }
 
-/** Compares what two missions let a planner do. The site adds its emergency grants to the examples. */
-export function diff(before: Mission, after: Mission, site?: Site): Diff {
-  const [doubts, reverse] = [doubtsAbout(after, before), doubtsAbout(before, after)];
-  const isOtherRobot = before.robot !== after.robot;
-  const gained = hasNone(doubts) ? [] : witnesses(after, before, doubts, site);
-  const lost = hasNone(reverse) ? [] : witnesses(before, after, reverse, site);
-  const reasons = [
-    ...(isOtherRobot ? ['it is for another robot'] : []),
-    ...doubts.terms,
-    ...doubts.grants.map((index) => `${nameAt(after, index)} is new, wider, or open at other times`),
+function timesBeyond(mission: Mission, other: Mission): string[] {
+  return [
+    mission.starts < other.starts && `it starts ${durationText(other.starts - mission.starts)} earlier`,
+    mission.expires > other.expires && `it expires ${durationText(mission.expires - other.expires)} later`,
+  ].filter((text) => text !== false);
+}
+
+export interface DiffOptions {
+  /** Adds its emergency grants to the examples. */
+  readonly site?: Site;
+  /** Time before this is past, so it does not matter which mission began first. */
+  readonly now?: number;
+}
+
+/** Compares what two missions let a planner do. */
+export function diff(older: Mission, newer: Mission, { site, now = 0 }: DiffOptions = {}): Diff {
+  const from = Math.min(now, Math.max(older.starts, newer.starts));
+  const [before, after] = [older, newer].map((mission) => ({ ...mission, starts: Math.max(mission.starts, from) })) as [
+    Mission,
+    Mission,
   ];
+  const [doubts, reverse] = [doubtsAbout(after, before), doubtsAbout(before, after)];
+  const [longer, shorter] = [timesBeyond(after, before), timesBeyond(before, after)];
+  const gained = hasNone(doubts) && longer.length === 0 ? [] : witnesses(after, before, doubts, site);
+  const lost = hasNone(reverse) && shorter.length === 0 ? [] : witnesses(before, after, reverse, site);
+  const isOtherRobot = before.robot !== after.robot;
   // With its limit gone, an argument that is left out is no longer held down, although no decision changes.
-  const isWider = gained.length > 0 || isOtherRobot || doubts.terms.some((term) => /is gone$|unenforced$/.test(term));
-  const verdict = isWider ? 'widens' : reasons.length > 0 ? 'unproven' : hasNone(reverse) ? 'same' : 'narrows';
+  const isWider = isOtherRobot || doubts.terms.some((term) => /is gone$|unenforced$/.test(term));
+  let apartFromTime: Diff['verdict'] = hasNone(reverse) ? 'same' : 'narrows';
+  if (isWider || !hasNone(doubts))
+    apartFromTime = isWider || gained.some(({ isTimed }) => !isTimed) ? 'widens' : 'unproven';
+  let verdict = apartFromTime === 'same' && shorter.length > 0 ? 'narrows' : apartFromTime;
+  if (longer.length > 0) verdict = 'widens';
   const restarts = restartsOf(before, after);
-  const onlyNarrows = verdict === 'narrows' && restarts.length === 0;
   return {
     verdict,
-    onlyNarrows,
-    removed: linesOnlyIn(before, after),
-    added: linesOnlyIn(after, before),
+    apartFromTime,
+    onlyNarrows: verdict === 'narrows' && restarts.length === 0,
+    removed: linesOnlyIn(older, newer),
+    added: linesOnlyIn(newer, older),
     gained,
     lost,
-    reasons,
+    reasons: [
+      ...longer,
+      ...(isOtherRobot ? ['it is for another robot'] : []),
+      ...doubts.terms,
+      ...doubts.grants.map((index) => `${nameAt(after, index)} is new, wider, or open at other times`),
+    ],
     restarts,
   };
 }

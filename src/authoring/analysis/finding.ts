@@ -21,6 +21,8 @@ export interface Survey extends Walk {
   readonly mission: Mission;
   readonly start: Run;
   readonly order: Order;
+  /** Steps that are a later round of a `repeat`. What is wrong with them is said of the first. */
+  readonly echoes: ReadonlySet<number>;
   readonly grants: readonly Mission['allow'][number][];
 }
 

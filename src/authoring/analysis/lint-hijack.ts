@@ -25,7 +25,7 @@ function* subjects(survey: Survey, matters: (grant: Grant, type: ActionType) => 
   for (const [index, grant] of grants.entries()) {
     const type = own(mission.actions, grant.action);
     const run = runFor(survey, index);
-    if (!type || !run || !matters(grant, type)) continue;
+    if (!type || !run || survey.echoes.has(index) || !matters(grant, type)) continue;
     yield { index, name: nameOf(survey, index), grant, type, run, isStep: index < mission.steps.length };
   }
 }

@@ -15,6 +15,7 @@ import { includesAll } from './walk.ts';
 
 const neverMatches: Rule = function* (survey) {
   for (const index of survey.grants.keys()) {
+    if (survey.echoes.has(index) && !runFor(survey, index)) continue;
     const run = runFor(survey, index) ?? survey.start;
     const sampler = new Sampler(run, index);
     const { fault, move } = sampler.find();

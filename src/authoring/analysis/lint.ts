@@ -1,4 +1,4 @@
-import type { Mission } from '../../mission/mission.ts';
+import type { Mission, Step } from '../../mission/mission.ts';
 import type { Site } from '../../world/site.ts';
 import type { Finding, Survey } from './finding.ts';
 import { HIJACK_RULES } from './lint-hijack.ts';
@@ -19,11 +19,25 @@ export interface Lint {
   readonly truncated: boolean;
 }
 
+function echoesOf({ steps }: Mission): Set<number> {
+  const seen = new Set<string>();
+  const isEcho = ({ id, after: _, ...rest }: Step): boolean =>
+    seen.size === seen.add(JSON.stringify([id.replace(/(\.\d+)+$/, ''), rest])).size;
+  return new Set(steps.flatMap((step, index) => (isEcho(step) ? index : [])));
+}
+
 /** What a hijacked planner could still do under a mission, and what would strand an honest one. */
 export function lint(mission: Mission, site?: Site): Lint {
   const start = Run.of(mission, site);
   const grants = [...mission.steps, ...mission.allow];
-  const survey: Survey = { mission, start, grants, order: new Order(mission), ...walk(start) };
+  const survey: Survey = {
+    mission,
+    start,
+    grants,
+    order: new Order(mission),
+    echoes: echoesOf(mission),
+    ...walk(start),
+  };
   const findings: Finding[] = [];
   let truncated = false;
   for (const rule of [...MAY_ERR, ...CONFUSION_RULES, ...HIJACK_RULES]) {

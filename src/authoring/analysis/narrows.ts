@@ -10,7 +10,8 @@ import { isListed, mentionedIn } from './candidates.ts';
 import { Geography, valuesApart, valuesWithin } from './constraints.ts';
 import { includesAll, Order } from './walk.ts';
 
-// Tries to prove that whatever a planner can do under one mission, from its start, it can also do under another.
+// Tries to prove that whatever a planner can do under one mission, from its start, it can also do under another,
+// leaving aside when they start and expire.
 // Each grant of the inner mission needs a counterpart in the outer one that matches all that it does, and no other
 // outer grant may take those actions first and so put the two missions out of step.
 
@@ -106,8 +107,6 @@ class Proof {
     // Near the edge of an area, which way is "back in" depends on its shape.
     const steers = isInside && 'drive' in inner.actions && !new Geography(outer, inner).within(outerArea, area);
     return [
-      inner.starts < outer.starts && 'it starts earlier',
-      inner.expires > outer.expires && 'it expires later',
       outer.steps.length > 0 && inner.steps.length === 0 && 'it has no steps, so it never completes',
       exceeds(inner.budget.actions, outer.budget.actions) && 'its budget of actions is larger',
       exceeds(inner.budget.distance, outer.budget.distance) && 'its budget of distance is larger',

@@ -19,6 +19,8 @@ const MAX_REPEATS = 1001;
 /** `decision` is the wider mission's. */
 export interface Witness extends Example {
   readonly otherwise: Verdict['decision'];
+  /** The other mission denies it because it is not valid then. */
+  readonly isTimed: boolean;
 }
 
 const RANK = { deny: 0, pending: 1, allow: 2 } as const;
@@ -60,7 +62,8 @@ export function witnesses(wide: Mission, narrow: Mission, doubts: Doubts, site: 
     const otherwise = grant && other.judge(move).decision;
     if (!otherwise || RANK[decision] <= RANK[otherwise]) return false;
     const example = exampleOf(run, move, since);
-    found.set(example.text, { ...example, otherwise });
+    const isTimed = run.moment.now < narrow.starts || run.moment.now >= narrow.expires;
+    found.set(example.text, { ...example, otherwise, isTimed });
     return true;
   }
 
@@ -101,15 +104,12 @@ export function witnesses(wide: Mission, narrow: Mission, doubts: Doubts, site: 
     const base = sampler.find();
     if (base.fault) return false;
     const { move, choice } = base;
-    const when = (time: number): boolean => differs(run.with({ now: time }), other.with({ now: time }), move);
     const isFar = ({ move: { state } }: Sample): unknown =>
       state.pose && move.state.pose && distanceBetween(state.pose, move.state.pose) > 2;
     const away = narrow.budget.distance === undefined ? undefined : firstOf(sampler.vary(choice, [LOCATION]), isFar);
     const isStep = index < wide.steps.length;
     return (
       differs(run, other, move) ||
-      (at === 0 && wide.starts < now && when(wide.starts)) ||
-      (at === 0 && narrow.expires > now && narrow.expires < wide.expires && when(narrow.expires)) ||
       firstOf(sampler.vary(choice), (sample) => effort <= 0 || differs(run, other, sample.move), Infinity) !==
         undefined ||
       differsInTheEnd(run, other, isStep ? [{ ...move, fails: true }] : [move, (away ?? base).move])
@@ -125,5 +125,11 @@ export function witnesses(wide: Mission, narrow: Mission, doubts: Doubts, site: 
   for (const index of doubts.grants) if (effort > 0 && found.size < MAX_WITNESSES) search(index);
   if (doubts.terms.length > 0 && found.size < MAX_WITNESSES)
     firstOf(spans.keys(), (index) => effort <= 0 || search(index), Infinity);
+  const times = [wide.starts < now && wide.starts, narrow.expires < wide.expires && Math.max(now, narrow.expires)];
+  const [start, otherStart] = [runs[0], others[0]] as [Run, Run];
+  for (const time of times.filter((time) => time !== false)) {
+    const [run, other] = [start.with({ now: time }), otherStart.with({ now: time })];
+    firstOf(spans.keys(), (index) => differs(run, other, new Sampler(run, index).find().move));
+  }
   return [...found.values()];
 }

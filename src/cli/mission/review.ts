@@ -72,7 +72,14 @@ const VERDICTS: Record<Diff['verdict'], string> = {
   unproven: 'The new mission MAY WIDEN the old one: no example was found, and no proof that there is none.',
 };
 
-export function diffText({ verdict, onlyNarrows, removed, added, gained, lost, reasons, restarts }: Diff): string {
+function verdictText({ verdict, apartFromTime, onlyNarrows, reasons }: Diff): string {
+  if (onlyNarrows) return 'The new mission only narrows the old one.';
+  if (verdict !== 'widens' || apartFromTime === 'widens') return VERDICTS[verdict];
+  return `The new mission WIDENS the old one in time: ${reasons[0]}. ${VERDICTS[apartFromTime].replace('The new mission', 'Otherwise it')}`;
+}
+
+export function diffText(result: Diff): string {
+  const { apartFromTime, removed, added, gained, lost, reasons, restarts } = result;
   const block = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [[title, ...lines].join('\n  ')] : [];
   const now = ({ text, decision, otherwise }: Witness): string =>
@@ -80,10 +87,10 @@ export function diffText({ verdict, onlyNarrows, removed, added, gained, lost, r
   const before = (witness: Witness): string =>
     now({ ...witness, decision: witness.otherwise, otherwise: witness.decision });
   return [
-    onlyNarrows ? 'The new mission only narrows the old one.' : VERDICTS[verdict],
+    verdictText(result),
     ...block('Changes:', [...removed.map((line) => `- ${line}`), ...added.map((line) => `+ ${line}`)]),
     ...block('Gained, for example:', gained.map(now)),
-    ...block('Because:', gained.length > 0 ? [] : reasons),
+    ...block('Because:', gained.length === 0 || apartFromTime === 'unproven' ? reasons : []),
     ...block('Lost, for example:', lost.map(before)),
     ...block('As an update, these start afresh, even if they are done or used up:', restarts),
   ].join('\n');
@@ -92,7 +99,7 @@ export function diffText({ verdict, onlyNarrows, removed, added, gained, lost, r
 export function runDiff(oldFile: string, newFile: string, options: Strict): void {
   const now = Date.now();
   const [before, after] = [oldFile, newFile].map((file) => openMission(file, options, now)) as [Opened, Opened];
-  const result = diff(before.mission, after.mission, after.site ?? before.site);
+  const result = diff(before.mission, after.mission, { site: after.site ?? before.site, now });
   const grantsNoMore = result.reasons.length + result.restarts.length === 0;
   if (options.strict && !grantsNoMore) process.exitCode = EXIT.refused;
   report(options, result, diffText(result));

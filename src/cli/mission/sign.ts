@@ -43,7 +43,13 @@ export async function reviewAndSign(
   const mission = missionSchema.parse(JSON.parse(bytes));
   const summary = summarise(mission);
   const { text: warnings, findings } = lintReport({ ...opened, mission });
-  const text = [summary, warnings, before && diffText(diff(before, mission, opened.site))].filter(Boolean).join('\n\n');
+  const text = [
+    summary,
+    warnings,
+    before && diffText(diff(before, mission, { site: opened.site, now: mission.issued })),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
   // The question is asked on standard error, and what it is about must not be lost in a redirect.
   if (!options.yes || options.out === '-') warn(`${text}\n`);
   else if (!options.json) say(`${text}\n`);
