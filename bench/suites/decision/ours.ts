@@ -1,0 +1,88 @@
+import { randomBytes } from 'node:crypto';
+import type { Driver } from '../../../src/gate/driver.ts';
+import { Gate } from '../../../src/gate/gate.ts';
+import { authenticate } from '../../../src/gate/statements.ts';
+import type { Store } from '../../../src/gate/store.ts';
+import { authorize } from '../../../src/mission/authorize.ts';
+import { fill } from '../../../src/mission/fill.ts';
+import type { Mission } from '../../../src/mission/mission.ts';
+import { type Policy, policyOf } from '../../../src/mission/policy.ts';
+import { freshProgress, type Progress } from '../../../src/mission/progress.ts';
+import type { Request } from '../../../src/mission/request.ts';
+import { createSafety } from '../../../src/safety/rules.ts';
+import { changed, NO_TRUST, type TrustChange } from '../../../src/signing/trust.ts';
+import type { Action, FilledAction } from '../../../src/world/action.ts';
+import type { Peer } from './peers.ts';
+import { type Question, ROBOT, STATE, textOf, type Workload } from './workload.ts';
+
+const enrolment = ({ key }: Workload): TrustChange => ({
+  change: 'add',
+  person: { name: 'operator', roles: ['operator'], robots: [ROBOT] },
+  key: key.public,
+});
+
+function requestOf(policy: Policy, progress: Progress, action: Action, { now, battery, sensor }: Question): Request {
+  const state = { battery, sensor };
+  return {
+    action: fill(policy, action, state) as FilledAction,
+    given: action.args,
+    state,
+    now,
+    progress,
+    answers: [],
+    stream: undefined,
+  };
+}
+
+/** The authorization check alone. */
+export function check({ mission }: Workload): Peer<Request> {
+  const policy = policyOf(mission);
+  const progress = freshProgress(mission);
+  return {
+    prepare: (question) => requestOf(policy, progress, JSON.parse(textOf(question)), question),
+    allows: (request) => authorize(policy, request) !== undefined,
+  };
+}
+
+/** Each call verifies the token, compiles it afresh and checks one action. */
+export function fromToken(work: Workload): Peer<[Action, Question]> {
+  const trust = changed(NO_TRUST, enrolment(work));
+  return {
+    prepare: (question) => [JSON.parse(textOf(question)), question],
+    allows([action, question]) {
+      const statement = authenticate(trust, work.token);
+      if ('refusal' in statement) throw new Error(statement.message);
+      const mission = statement.payload as Mission;
+      const policy = policyOf(mission);
+      return authorize(policy, requestOf(policy, freshProgress(mission), action, question)) !== undefined;
+    },
+  };
+}
+
+const IDLE_ROBOT: Driver = {
+  abilities: { simulated: false, reports: 'any', limits: 'any', stops: true },
+  start() {},
+  send() {},
+  cancel() {},
+  stop() {},
+  close() {},
+};
+
+/** The real gate with the mission active, in front of a robot that does nothing. */
+export async function openedGate(work: Workload, store: Store): Promise<Gate> {
+  const { site } = work;
+  const gate = await Gate.open({
+    id: 'bench',
+    robot: ROBOT,
+    site,
+    safety: createSafety(site),
+    store,
+    sealKey: randomBytes(32),
+    driver: IDLE_ROBOT,
+  });
+  await gate.trust(enrolment(work));
+  const { accepted, message } = await gate.submit(work.token);
+  if (!accepted) throw new Error(message);
+  gate.link.state(STATE);
+  return gate;
+}
