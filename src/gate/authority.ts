@@ -1,32 +1,22 @@
-import { isDeepStrictEqual } from 'node:util';
 import { mayApprove, shortfall } from '../approval/approval.ts';
-import type { Mission } from '../mission/mission.ts';
-import { isComplete, predecessors } from '../mission/progress.ts';
 import { canonical } from '../signing/envelope.ts';
-import { KeyError, publicKeyOf } from '../signing/keys.ts';
-import { keyOf, objectionTo, type Role, signsFor, type TrustChange } from '../signing/trust.ts';
-import type { Refusal } from './decision.ts';
+import type { PasskeyKey } from '../signing/passkey.ts';
+import { type Role, signsFor } from '../signing/trust.ts';
+import { activate, end, unended } from './activation.ts';
 import type { Draft } from './draft.ts';
-import { unenforceable } from './enforcement.ts';
-import { activeEngagement, type Engagement, type Pending } from './ledger.ts';
+import { changeTrust, enrol, rotate } from './enrolment.ts';
+import { activeEngagement, type Pending } from './ledger.ts';
 import { decideProposal } from './proposal.ts';
-import { type Authentic, authenticate, type Rejection, type Statement } from './statements.ts';
+import { type Result, refuse, signed, statementMark } from './spending.ts';
+import { type Authentic, authenticate, type StatementKind } from './statements.ts';
 
-type Result = (Rejection & { readonly spends?: string[] }) | undefined;
+/** A browser does not show what a passkey signs, so a passkey cannot widen a mission or the trust store. */
+const FOR_PASSKEYS: readonly StatementKind[] = ['approval', 'resumption', 'settlement', 'closure', 'revocation'];
 
-const refuse = (refusal: Refusal, message: string): Rejection => ({ refusal, message });
-const statementMark = ({ digest }: Statement): string => `spent/statement/${digest}`;
-/** Set when an id is activated or revoked. From then on only an update of the present mission can use it. */
-const missionMark = (id: string): string => `spent/mission/${id}`;
-
-/** What must be looked up before a statement is decided. */
-export function marksOf(statement: Statement): string[] {
-  return [statementMark(statement), ...(statement.kind === 'mission' ? [missionMark(statement.payload.id)] : [])];
-}
-
-export function decideStatement(draft: Draft, text: string): void {
+export function decideStatement(draft: Draft, text: string, offered?: PasskeyKey): void {
   const statement = authenticate(draft.ledger.trust, text);
-  const result: Result = 'refusal' in statement ? statement : (objection(draft, statement) ?? accept(draft, statement));
+  const result: Result =
+    'refusal' in statement ? statement : (objection(draft, statement) ?? accept(draft, statement, offered));
   if (!result) return;
   const known = 'refusal' in statement ? {} : { statement: statement.kind, by: statement.signer.name };
   draft.add({
@@ -46,6 +36,8 @@ function objection({ ledger, facts }: Draft, statement: Authentic): Result {
   const role = roleNeeded(statement);
   if (!signsFor(signer, robot)) return refuse('not_permitted', `${signer.name} may not sign for ${robot}.`);
   if (role && !signer.roles.includes(role)) return refuse('not_permitted', `${signer.name} is not an ${role}.`);
+  if (signer.isPasskey && !FOR_PASSKEYS.includes(kind))
+    return refuse('not_permitted', `A passkey cannot sign this ${kind}.`);
   if (facts.spent?.includes(statementMark(statement)))
     return refuse('replayed', `This ${kind} was used before, and is spent.`);
   // Taking authority away is safe however old the statement is.
@@ -63,11 +55,7 @@ function roleNeeded({ kind, payload, signer }: Authentic): Role | undefined {
   return isOwnKey || kind === 'approval' || kind === 'answer' ? undefined : 'operator';
 }
 
-function signed(statement: Authentic, ...marks: string[]): { by: string; key: string; spends: string[] } {
-  return { by: statement.signer.name, key: statement.signer.key, spends: [statementMark(statement), ...marks] };
-}
-
-function accept(draft: Draft, statement: Authentic): Result {
+function accept(draft: Draft, statement: Authentic, offered: PasskeyKey | undefined): Result {
   switch (statement.kind) {
     case 'mission':
       return activate(draft, statement);
@@ -82,88 +70,13 @@ function accept(draft: Draft, statement: Authentic): Result {
       return resume(draft, statement);
     case 'settlement':
       return settle(draft, statement);
+    case 'invitation':
+      return enrol(draft, statement, offered);
     case 'key-rotation':
       return rotate(draft, statement);
     case 'key-revocation':
       return changeTrust(draft, { change: 'revoke', keys: [statement.payload.key] }, statement);
   }
-}
-
-/** The mission with this id, if an update may still continue it. */
-function unended({ ledger: { engagement } }: Draft, id: string): Engagement | undefined {
-  const isOpen = engagement?.status === 'active' || engagement?.status === 'expired';
-  return isOpen && engagement.mission.id === id ? engagement : undefined;
-}
-
-function activate(draft: Draft, statement: Authentic<'mission'>): Result {
-  const { payload: mission, signer, digest: token } = statement;
-  const { ledger, facts, setting } = draft;
-  const before = unended(draft, mission.id);
-  const active = activeEngagement(ledger);
-  if (mission.issuer !== signer.key) return refuse('not_permitted', 'Its issuer is not the key that signed it.');
-  if (before ? mission.version <= before.mission.version : facts.spent?.includes(missionMark(mission.id))) {
-    const why = before ? `is already at version ${before.mission.version}` : 'has ended or was revoked';
-    return refuse('replayed', `The mission ${mission.id} ${why}.`);
-  }
-  if (facts.now >= mission.expires) {
-    // It is spent, so that setting the clock back cannot revive it.
-    const message = `The token expired at ${new Date(mission.expires).toISOString()}; the gate's clock says ${new Date(facts.now).toISOString()}.`;
-    return { ...refuse('expired', message), spends: [statementMark(statement)] };
-  }
-  if (active && !before) {
-    return refuse(
-      'mission_active',
-      `The mission ${active.mission.id} is still active. Close it first, or sign an update of it.`,
-    );
-  }
-  const missing = unenforceable(mission, setting.abilities).join(', ');
-  if (missing) {
-    return refuse(
-      'unenforceable',
-      `This robot's driver cannot enforce ${missing}. To accept that, sign the mission with "unenforced: [${missing}]".`,
-    );
-  }
-  if (before) supersede(draft, before, mission);
-  const { id, version } = mission;
-  draft.add({
-    kind: 'mission',
-    mission: id,
-    version,
-    token,
-    ...signed(statement, missionMark(id)),
-    secret: { mission },
-  });
-  if (isComplete((draft.ledger.engagement as Engagement).progress)) draft.endMission('completed');
-  return undefined;
-}
-
-/** A running action goes on under an update only if all that it was checked against is unchanged. */
-function supersede(draft: Draft, { mission: old, token }: Engagement, update: Mission): void {
-  const kept = predecessors(old, update);
-  const boundsOf = (mission: Mission, action: string): unknown[] => {
-    const { limits, stay_within, places, regions, approvals, starts, actions, steps, allow } = mission;
-    const risks = [...steps, ...allow].flatMap((grant) => (grant.action === action && grant.risk) || []);
-    return [limits, stay_within, places, regions, approvals, risks, actions[action], starts > draft.facts.now];
-  };
-  for (const { id, action, index, token: granting } of draft.ledger.running) {
-    const goesOn = kept.includes(index) && isDeepStrictEqual(boundsOf(old, action), boundsOf(update, action));
-    if (granting === token && !goesOn) draft.endAction(id, 'halted', 'mission_updated');
-  }
-  for (const pending of draft.ledger.pending) draft.endRequest(pending, 'approval_void', 'The mission was updated.');
-}
-
-/** A revocation kills an id even before any version of it is seen. */
-function end(draft: Draft, statement: Authentic<'revocation' | 'closure'>): Result {
-  const {
-    kind,
-    payload: { mission },
-  } = statement;
-  const isOpen = unended(draft, mission) !== undefined;
-  if (kind === 'closure' && !isOpen)
-    return refuse('not_applicable', `The mission ${mission} is not this robot's open mission.`);
-  draft.add({ kind, mission, ...signed(statement, missionMark(mission)) });
-  if (isOpen) draft.endMission(kind === 'closure' ? 'closed' : 'revoked');
-  return undefined;
 }
 
 function answer(draft: Draft, statement: Authentic<'answer'>): Result {
@@ -220,26 +133,5 @@ function settle(draft: Draft, statement: Authentic<'settlement'>): Result {
     return refuse('not_applicable', `This gate has no unsettled action ${id}.`);
   draft.add({ kind: 'settlement', id, outcome, ...signed(statement) });
   draft.review(action);
-  return undefined;
-}
-
-function rotate(draft: Draft, statement: Authentic<'key-rotation'>): Result {
-  try {
-    const key = publicKeyOf(statement.payload.next);
-    return changeTrust(draft, { change: 'rotate', from: statement.signer.key, key }, statement);
-  } catch (error) {
-    if (error instanceof KeyError) return refuse('malformed', `The new key cannot be used: ${error.message}.`);
-    throw error;
-  }
-}
-
-/** Without a statement, the change comes from whoever owns the gate's folder. */
-export function changeTrust(draft: Draft, change: TrustChange, statement?: Authentic): Rejection | undefined {
-  const problem = objectionTo(draft.ledger.trust, change);
-  if (problem) return refuse('not_applicable', problem);
-  draft.add({ kind: 'trust', trust: change, ...(statement && signed(statement)) });
-  const { engagement, trust } = draft.ledger;
-  const open = engagement && unended(draft, engagement.mission.id);
-  if (open && keyOf(trust, open.mission.issuer)?.status === 'revoked') draft.endMission('revoked');
   return undefined;
 }

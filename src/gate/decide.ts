@@ -1,9 +1,10 @@
 import { deviationOf } from '../mission/violation.ts';
 import { digestOf } from '../signing/envelope.ts';
-import { changeTrust, decideStatement } from './authority.ts';
+import { decideStatement } from './authority.ts';
 import { lapse, meter, raiseDelays } from './deadlines.ts';
 import { Draft } from './draft.ts';
 import { unenforceable } from './enforcement.ts';
+import { changeTrust } from './enrolment.ts';
 import type { Facts, Input, Setting } from './inputs.ts';
 import { judge } from './judge.ts';
 import { activeEngagement, type Ledger } from './ledger.ts';
@@ -76,13 +77,14 @@ function respond(draft: Draft, input: Input): void {
       break;
     case 'stray':
       draft.add({ kind: 'stop', by: 'gate' });
+      draft.endEverything('halted', 'outside_region');
       draft.alert('left_region', draft.ledger.robot, input.message);
       break;
     case 'observe':
-      draft.add({ kind: 'observation', source: input.source });
+      draft.add({ kind: 'observation', source: input.source, secret: { text: input.evidence.text } });
       break;
     case 'statement':
-      decideStatement(draft, input.text);
+      decideStatement(draft, input.text, input.key);
       break;
     case 'forgery':
       refuse(draft, input.rejection);

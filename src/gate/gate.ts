@@ -1,12 +1,10 @@
-import type { Mission } from '../mission/mission.ts';
-import type { Progress } from '../mission/progress.ts';
 import type { Safety } from '../safety/safety.ts';
+import type { PasskeyKey } from '../signing/passkey.ts';
 import type { TrustChange } from '../signing/trust.ts';
 import { InputError, messageOf } from '../world/input-error.ts';
 import { parseAction } from '../world/parse-action.ts';
 import type { Site } from '../world/site.ts';
 import { UNTRUSTED_SOURCES, type UntrustedSource } from '../world/state.ts';
-import { marksOf } from './authority.ts';
 import { type Clock, systemClock } from './clock.ts';
 import { type Decision, type Receipt, refusal } from './decision.ts';
 import type { RobotLink } from './driver.ts';
@@ -14,12 +12,14 @@ import type { Ending } from './endings.ts';
 import { evidenceOf } from './evidence.ts';
 import { Allowance } from './flood.ts';
 import type { Facts, Input, Setting } from './inputs.ts';
-import { activeEngagement } from './ledger.ts';
+import { activeEngagement, type Engagement } from './ledger.ts';
 import { COMMIT_DEADLINE, type Machinery, Owner } from './owner.ts';
 import { type Handled, MAX_BACKLOG, Pipeline } from './pipeline.ts';
+import type { PoseTrail } from './pose-trail.ts';
 import { receiptOf } from './receipt.ts';
 import type { GateRecord } from './records.ts';
 import { inputOf, MAX_REHEARSED, rehearse, STOPPED } from './rehearse.ts';
+import { marksOf } from './spending.ts';
 import { authenticate } from './statements.ts';
 import { type Status, statusOf } from './status.ts';
 import { Turns } from './turns.ts';
@@ -167,8 +167,8 @@ export class Gate {
     return this.#pipeline.handle(input, this.#originsOf(input)).then(receiptOf);
   }
 
-  /** Takes a token or any other signed statement. Anyone may carry one: its signature is its authority. */
-  submit(text: string): Promise<Receipt> {
+  /** Takes a token or any other signed statement. Anyone may carry one: its signature is its authority. `key` is the passkey that an invitation enrols. */
+  submit(text: string, key?: PasskeyKey): Promise<Receipt> {
     const statement = authenticate(this.#owner.ledger.trust, text);
     if ('refusal' in statement) {
       return this.#pipeline
@@ -182,7 +182,7 @@ export class Gate {
       const found = journal && (await this.#inTime(Promise.all(marks.map((mark) => this.#parts.store.get(mark)))));
       if (!found || journal !== this.#owner.journal) return this.#pipeline.turnAway('storage_failed');
       const spent = marks.filter((_, index) => found[index] !== undefined);
-      return this.#pipeline.consultOn({ type: 'statement', text: text.trim() }, { spent }, 0);
+      return this.#pipeline.consultOn({ type: 'statement', text: text.trim(), key }, { spent }, 0);
     });
     return (turn ?? Promise.resolve(this.#pipeline.turnAway('overloaded')))
       .catch((error) => this.#pipeline.turnAway('storage_failed', messageOf(error)))
@@ -216,9 +216,19 @@ export class Gate {
     return statusOf(owner.ledger, owner.facts(), owner.journal ? null : owner.trouble);
   }
 
+  /** The robot's recent poses from a number on, and the number to ask from next time. */
+  trail(since?: number): ReturnType<PoseTrail['since']> {
+    return this.#owner.senses.telemetry.trail.since(since);
+  }
+
   /** The active mission, and how far it has got. */
-  mission(): { readonly mission: Mission; readonly progress: Progress } | undefined {
+  mission(): Engagement | undefined {
     return activeEngagement(this.#owner.ledger);
+  }
+
+  /** The same for the latest mission, even if it has ended. */
+  latestMission(): Engagement | undefined {
+    return this.#owner.ledger.engagement ?? undefined;
   }
 
   /** Calls the listener with each record once it is durable, private fields included. Returns a function that ends that. */

@@ -1,4 +1,5 @@
 import type { Hazard, Safety } from '../safety/safety.ts';
+import type { PasskeyKey } from '../signing/passkey.ts';
 import type { TrustChange } from '../signing/trust.ts';
 import type { Action } from '../world/action.ts';
 import type { Site } from '../world/site.ts';
@@ -37,7 +38,7 @@ export type Input =
     }
   | { readonly type: 'stray'; readonly message: string }
   | { readonly type: 'observe'; readonly source: UntrustedSource; readonly evidence: Evidence }
-  | { readonly type: 'statement'; readonly text: string }
+  | { readonly type: 'statement'; readonly text: string; readonly key?: PasskeyKey }
   | { readonly type: 'forgery'; readonly rejection: Rejection; readonly evidence: Evidence }
   | { readonly type: 'trust'; readonly change: TrustChange }
   | { readonly type: 'anchor'; readonly problem: string | null }

@@ -25,6 +25,8 @@ interface Fault {
 interface Trail {
   action: FilledAction;
   leeway: number;
+  /** Where it came back inside its region. */
+  cameBack?: State['pose'];
   /** When the pose was last known, if it ever was. */
   posed: number | undefined;
   hadSpeed: boolean;
@@ -67,12 +69,19 @@ export class Monitor {
     let trail = this.#trails.get(running.id);
     if (trail) {
       if (trail.action.args !== running.args) trail.action = filledOf(ledger, this.#setting, running);
-      if (trail.leeway > 0 && region?.gap(state, 0) === 0) trail.leeway = 0;
+      if (trail.leeway > 0) {
+        // One reading from inside may be noise, so the leeway ends only once the robot has gone some way inside.
+        const { pose } = state;
+        const isInside = region?.gap(state, 0) === 0;
+        trail.cameBack = isInside ? (trail.cameBack ?? pose) : undefined;
+        if (isInside && (!pose || distanceBetween(trail.cameBack ?? pose, pose) > 2 * terms.tolerance.position))
+          trail.leeway = 0;
+      }
       return trail;
     }
     // An action that was allowed in the margin is on its way back in, and may not get farther out.
     const gap = region?.gap(state, terms.tolerance.position + terms.margin) ?? 0;
-    const leeway = gap > terms.tolerance.position && gap < Infinity ? gap : 0;
+    const leeway = gap > 0 && gap < Infinity ? Math.max(gap, terms.tolerance.position) : 0;
     const action = filledOf(ledger, this.#setting, running);
     trail = { action, leeway, posed: undefined, hadSpeed: false, hasLeftGoal: false, faulty: undefined };
     this.#trails.set(running.id, trail);
@@ -136,7 +145,8 @@ export class Monitor {
   #hasStrayed(ledger: Ledger, state: State): boolean {
     const engagement = activeEngagement(ledger);
     const region = engagement && policyOf(engagement.mission).region;
-    if (!region || ledger.running.some(({ token }) => token === null)) {
+    const isReturning = ledger.running.some(({ id }) => (this.#trails.get(id)?.leeway ?? 0) > 0);
+    if (!region || isReturning || ledger.running.some(({ token }) => token === null)) {
       this.#wasInside = false;
       return false;
     }

@@ -117,7 +117,7 @@ export type Entry = { readonly secret?: object } & (
     }
   | { readonly kind: 'alert'; readonly alert: AlertKind; readonly subject: string; readonly message: string }
   | { readonly kind: 'cleared'; readonly alert: AlertKind }
-  | { readonly kind: 'observation'; readonly source: UntrustedSource }
+  | { readonly kind: 'observation'; readonly source: UntrustedSource; readonly secret: { readonly text: string } }
   | { readonly kind: 'petition'; readonly secret: Petition }
   | { readonly kind: 'meter'; readonly distance: number }
   | { readonly kind: 'counted'; readonly counts: Readonly<Record<string, number>> }

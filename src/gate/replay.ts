@@ -2,12 +2,12 @@ import type { LogRecord } from '../audit/chain.ts';
 import type { Safety } from '../safety/safety.ts';
 import { canonical } from '../signing/envelope.ts';
 import type { Site } from '../world/site.ts';
-import { marksOf } from './authority.ts';
 import { decide } from './decide.ts';
 import type { Setting } from './inputs.ts';
 import type { Cause } from './journal.ts';
 import { EMPTY_LEDGER, type Ledger } from './ledger.ts';
 import type { Entry } from './records.ts';
+import { marksOf } from './spending.ts';
 import { authenticate } from './statements.ts';
 
 export interface Difference {

@@ -4,7 +4,7 @@ import { requestSchema } from '../approval/approval.ts';
 import { type Mission, missionSchema, nonceSchema, timeSchema } from '../mission/mission.ts';
 import { type Envelope, readEnvelope, seal } from '../signing/envelope.ts';
 import type { SigningKey } from '../signing/keys.ts';
-import { type Signer, signerOf, type Trust } from '../signing/trust.ts';
+import { ROLES, type Signer, signerOf, type Trust } from '../signing/trust.ts';
 import { valueSchema } from '../world/action-types.ts';
 import { nameSchema, printable, quote } from '../world/names.ts';
 import type { Refusal } from './decision.ts';
@@ -27,6 +27,7 @@ const SCHEMAS = {
   approval: header.extend({ request: requestSchema, verdict: z.enum(['approve', 'reject']) }),
   resumption: forRobot.extend({ halt: z.string() }),
   settlement: forRobot.extend({ gate: z.string(), id: z.int().positive(), outcome: z.enum(['succeeded', 'failed']) }),
+  invitation: forRobot.extend({ person: nameSchema, roles: z.array(z.enum(ROLES)).min(1), expires: timeSchema }),
   'key-rotation': header.extend({ next: z.string().max(1000) }),
   'key-revocation': header.extend({ key: z.string().max(200) }),
 } as const;

@@ -7,11 +7,13 @@ import { STANDARD_STATE, type State, type StateReport, type StateValue, stateVal
 import type { Abilities } from './driver.ts';
 import { reports } from './enforcement.ts';
 import type { Ledger } from './ledger.ts';
+import { PoseTrail } from './pose-trail.ts';
 
 export const MAX_STATE_KEYS = 128;
 
 /** What the robot last reported, and how far it has gone. It stays outside the ledger. */
 export class Telemetry {
+  readonly trail: PoseTrail;
   readonly #site: Site;
   readonly #reportsPose: boolean;
   readonly #readings = new Map<string, { readonly value: StateValue; readonly at: number }>();
@@ -22,6 +24,7 @@ export class Telemetry {
 
   constructor(site: Site, abilities: Abilities) {
     this.#site = site;
+    this.trail = new PoseTrail(site.tolerance.position);
     this.#reportsPose = reports(abilities, 'pose');
   }
 
@@ -69,8 +72,11 @@ export class Telemetry {
 
   /** Distance is summed between poses far enough apart that noise cannot run up the meter of a robot at rest. */
   #travel(pose: Point): void {
+    this.trail.add(pose);
     const step = this.#waypoint ? distanceBetween(this.#waypoint, pose) : Infinity;
-    if (step <= 2 * this.#site.tolerance.position) {
+    const { position, speed } = this.#site.tolerance;
+    const isStanding = Math.abs((this.#readings.get('speed')?.value as number | undefined) ?? Infinity) <= speed;
+    if (step <= (isStanding ? 4 : 2) * position) {
       this.#sinceWaypoint = step;
       return;
     }

@@ -14,6 +14,8 @@ const GATE_CALLS = [
   'halt',
   'status',
   'mission',
+  'latestMission',
+  'trail',
   'checkpoint',
 ] as const;
 const CALLS = [...GATE_CALLS, 'drop'] as const;

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import type { Server, Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Anchor } from '../gate/anchor.ts';
+import type { Clock } from '../gate/clock.ts';
 import type { Driver } from '../gate/driver.ts';
 import { Gate, type GateOptions } from '../gate/gate.ts';
 import { readSnapshot } from '../gate/snapshot.ts';
@@ -38,6 +39,7 @@ export interface HostOptions extends Omit<SafetyOptions, 'maps'> {
   readonly driver?: Driver;
   /** Whether a simulated robot keeps real time. By default it does only for a served gate. */
   readonly realTime?: boolean;
+  readonly clock?: Clock;
 }
 
 export async function hostGate(folder: GateFolder, tenure: Tenure, options: HostOptions = {}): Promise<Host> {
@@ -126,6 +128,7 @@ async function open(
     const { listener, close } = await notifier(robot, url);
     const gate = await Gate.open({
       ...{ id, robot, site, safety, store, listener, sealKey: folder.sealKey(), anchor: anchorOf(folder, store) },
+      clock: options.clock,
       driver: needsRobot ? driver : unconnected(driver),
       release: () => unlock().then(close),
     });

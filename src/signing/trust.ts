@@ -1,5 +1,6 @@
 import { type Envelope, isSignedBy } from './envelope.ts';
 import type { PublicKey } from './keys.ts';
+import { isSignedByPasskey, type Passkey } from './passkey.ts';
 
 export const ROLES = ['operator', 'supervisor'] as const;
 export type Role = (typeof ROLES)[number];
@@ -15,6 +16,7 @@ export interface Person {
 
 export interface TrustedKey extends PublicKey {
   readonly person: string;
+  readonly passkey?: Passkey;
   /** A retired key signs nothing new. A revoked key's missions and approvals end as well. Neither comes back. */
   readonly status: 'active' | 'retired' | 'revoked';
 }
@@ -70,6 +72,7 @@ export function changed(trust: Trust, change: TrustChange): Trust {
 
 export interface Signer extends Person {
   readonly key: string;
+  readonly isPasskey: boolean;
 }
 
 export type Distrust = 'unknown_key' | 'key_ended' | 'bad_signature';
@@ -79,8 +82,13 @@ export function signerOf(trust: Trust, envelope: Envelope): Signer | Distrust {
   const key = keyOf(trust, envelope.keyId);
   if (!key) return 'unknown_key';
   if (key.status !== 'active') return 'key_ended';
-  if (!isSignedBy(envelope, key)) return 'bad_signature';
-  return { ...(trust.people.find(({ name }) => name === key.person) as Person), key: key.id };
+  const { passkey } = key;
+  if (!(passkey ? isSignedByPasskey(envelope, { ...key, passkey }) : isSignedBy(envelope, key))) return 'bad_signature';
+  return {
+    ...(trust.people.find(({ name }) => name === key.person) as Person),
+    key: key.id,
+    isPasskey: passkey !== undefined,
+  };
 }
 
 export function signsFor({ robots }: Person, robot: string): boolean {

@@ -40,6 +40,15 @@ export class AreaIndex {
     return best;
   }
 
+  /** The areas that hold the point. */
+  holding(point: Point): Area[] {
+    this.#layers ??= layersOf(this.#areas);
+    const near = this.#layers.flatMap(
+      ({ width, cells }) => cells.get(cellKey(Math.floor(point.x / width), Math.floor(point.y / width))) ?? [],
+    );
+    return near.filter((area) => distanceTo(area, point) === 0);
+  }
+
   holds(point: Point, slack = 0): boolean {
     return this.distance(point, slack) <= slack;
   }
