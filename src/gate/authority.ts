@@ -110,7 +110,8 @@ function approve(draft: Draft, statement: Authentic<'approval'>): Result {
   draft.add({ kind: 'approval', request: request.counter, verdict, ...signed(statement) });
   const pending = find() as Pending;
   if (verdict === 'reject') draft.endRequest(pending, 'approval_rejected', `${name} rejected it.`);
-  else if (shortfall(pending.rules, pending.signatures) === 0) decideProposal(draft, pending.given, pending);
+  else if (shortfall(pending.rules, pending.signatures) === 0)
+    decideProposal(draft, pending.given, { approved: pending });
   return undefined;
 }
 

@@ -45,7 +45,7 @@ function start(draft: Draft, { gate, robot, site, abilities }: Input & { type: '
 function respond(draft: Draft, input: Input): void {
   switch (input.type) {
     case 'propose':
-      decideProposal(draft, input.action);
+      decideProposal(draft, input.action, { key: input.key });
       break;
     case 'malformed': {
       const secret = { message: `That is not an action: ${input.problem}. Send {"action": name, "args": {...}}.` };

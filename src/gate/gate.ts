@@ -104,9 +104,9 @@ export class Gate {
     };
   }
 
-  /** Decides one action, given as JSON text or as a value. An allowed one has been recorded and sent. Never rejects. */
-  propose(proposal: unknown): Promise<Decision> {
-    const input = inputOf(proposal);
+  /** Decides one action, given as JSON text or as a value. An allowed one has been recorded and sent. Never rejects. `key` only labels its record. */
+  propose(proposal: unknown, key?: string): Promise<Decision> {
+    const input = inputOf(proposal, typeof key === 'string' ? key : undefined);
     if (input.type === 'stop') return Promise.resolve(this.stop());
     const known = this.#originsOf(input);
     if (!this.#setting.safety.consult) {

@@ -24,7 +24,7 @@ export type Input =
       readonly site: Site;
       readonly abilities: Abilities;
     }
-  | { readonly type: 'propose'; readonly action: Action }
+  | { readonly type: 'propose'; readonly action: Action; readonly key?: string }
   | { readonly type: 'malformed'; readonly problem: string; readonly evidence: Evidence }
   | { readonly type: 'petition'; readonly action: Action; readonly text: string }
   | { readonly type: 'stop'; readonly by: 'planner' | 'gate' }

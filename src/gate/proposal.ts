@@ -26,8 +26,13 @@ export const MAX_PENDING = 8;
 type Blank = { -readonly [Key in keyof DecisionEntry]: DecisionEntry[Key] };
 
 /** `approved` is a request whose signatures are complete: both checks run on it again. */
-export function decideProposal(draft: Draft, proposal: Action, approved?: Pending): void {
-  const entry = entryFor(draft, proposal, approved);
+export function decideProposal(
+  draft: Draft,
+  proposal: Action,
+  { approved, key }: { approved?: Pending; key?: string },
+): void {
+  const entry: Blank = entryFor(draft, proposal, approved);
+  entry.key = key;
   const replaces = entry.secret.start?.replaces;
   if (replaces !== undefined) draft.endAction(replaces, 'cancelled', 'replaced');
   draft.add(entry);
@@ -83,6 +88,7 @@ function entryOf({ ledger, facts }: Draft, verdict: Granted | Refused, hazard?: 
     decision: 'deny',
     reason: 'internal_error',
     field: undefined,
+    key: undefined,
     action: verdict.action?.action,
     mission: ledger.engagement?.mission.id,
     version: ledger.engagement?.mission.version,

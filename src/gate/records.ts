@@ -33,6 +33,8 @@ export interface DecisionEntry {
   readonly decision: Decision['decision'];
   readonly reason: Reason;
   readonly field?: string;
+  /** What a front end knows the proposal by, so that it can recognise a retry after a crash. */
+  readonly key?: string;
   /** Only the name of a known action type: what else a planner wrote is private. */
   readonly action?: string;
   readonly mission?: string;

@@ -24,10 +24,10 @@ export const STOPPED: Decision = {
 };
 
 /** The input that a planner's bytes amount to. */
-export function inputOf(proposal: unknown): Input {
+export function inputOf(proposal: unknown, key?: string): Input {
   const parsed = parseAction(proposal);
   if (parsed.ok)
-    return isStop(parsed.value) ? { type: 'stop', by: 'planner' } : { type: 'propose', action: parsed.value };
+    return isStop(parsed.value) ? { type: 'stop', by: 'planner' } : { type: 'propose', action: parsed.value, key };
   return {
     type: 'malformed',
     problem: parsed.problem,
@@ -73,7 +73,7 @@ export function rehearse(
 function approveInFull(draft: Draft, counter: number | undefined): void {
   for (const pending of draft.ledger.pending.filter(({ request }) => request.counter === counter)) {
     const signatures = pending.rules.flatMap(({ of }) => of.map((person) => ({ person, key: '' })));
-    decideProposal(draft, pending.given, { ...pending, signatures });
+    decideProposal(draft, pending.given, { approved: { ...pending, signatures } });
   }
 }
 

@@ -8,14 +8,18 @@ import { FILES, type GateFolder } from './folder.ts';
 const MAX_PATH_BYTES = 100;
 
 /** The socket lives in the gate folder, so the folder's permissions say who may use it. */
-async function atSocket<Result>(folder: GateFolder, use: (path: string) => Promise<Result>): Promise<Result> {
-  const path = folder.locate(FILES.control);
+export async function atSocket<Result>(
+  folder: GateFolder,
+  use: (path: string) => Promise<Result>,
+  file: string = FILES.control,
+): Promise<Result> {
+  const path = folder.locate(file);
   if (process.platform === 'win32') return use(join('\\\\?\\pipe', path));
   if (Buffer.byteLength(path) <= MAX_PATH_BYTES) return use(path);
   const shortcut = mkdtempSync(join(tmpdir(), 'authguard-'));
   try {
     symlinkSync(folder.path, join(shortcut, 'gate'));
-    return await use(join(shortcut, 'gate', FILES.control));
+    return await use(join(shortcut, 'gate', file));
   } finally {
     rmSync(shortcut, { recursive: true });
   }
