@@ -8,13 +8,15 @@ const BAR_WIDTH = 30;
 
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 
+function valueText(value: unknown): string {
+  if (typeof value === 'string' && /^[\w./:[\]-]+$/.test(value)) return value;
+  return JSON.stringify(value);
+}
+
 function pairs(fields: object): string[] {
   return Object.entries(fields)
     .filter(([name, value]) => !UNSHOWN.has(name) && value !== undefined)
-    .map(
-      ([name, value]) =>
-        `${name}=${typeof value === 'string' && /^[\w./:-]+$/.test(value) ? value : JSON.stringify(value)}`,
-    );
+    .map(([name, value]) => `${name}=${valueText(value)}`);
 }
 
 /** One line, then one more for each private field that a person would want. */
