@@ -53,7 +53,7 @@ export class Anchoring {
   committed(entries: readonly Entry[], head: Head): void {
     this.#head = head;
     for (const entry of entries) {
-      if (entry.kind === 'resumption' && entry.floor !== undefined) this.#mustRestart = true;
+      if (entry.kind === 'resumption' && entry.rollback) this.#mustRestart = true;
       if (AUTHORITY.has(entry.kind) || (entry.kind === 'refusal' && entry.spends)) this.#isDue = true;
     }
     if (this.#isDue) void this.flush();

@@ -26,7 +26,7 @@ export function apply(ledger: Ledger, entry: Entry, time: number): Ledger {
     case 'halt':
       return { ...next, halt: { id: entry.id, message: entry.secret.message, rollback: entry.rollback === true } };
     case 'resumption':
-      return { ...next, halt: null, floor: entry.floor ?? next.floor };
+      return { ...next, halt: null, floor: entry.floor };
     case 'mission':
       applyMission(next, entry);
       break;
@@ -101,14 +101,19 @@ function applyStart(next: Next, entry: DecisionEntry, { index, until, sets, cont
   const engagement = activeEngagement(next);
   const token = entry.reason === 'emergency' ? null : (engagement as Engagement).token;
   next.running = [...next.running, { id: next.seq, action, args, token, index, until, sets }];
-  // What the action may change is unknown until it succeeds.
-  if (sets) next.inferred = Object.fromEntries(Object.entries(next.inferred).filter(([key]) => !(key in sets)));
+  // Once the robot sets off, nobody knows where it is until it arrives.
+  if (sets?.at !== undefined) next.inferred = inferring(next, { at: null });
   if (engagement) {
     next.engagement = { ...engagement, progress: started(engagement.progress, token === null ? undefined : index) };
   }
   if (next.alerts.length > 0 && action !== 'wait') {
     next.alerts = next.alerts.filter(({ alert }) => alert !== 'idle' && alert !== 'left_region');
   }
+}
+
+function inferring({ inferred }: Ledger, sets: NonNullable<Start['sets']>): Ledger['inferred'] {
+  const entries = Object.entries({ ...inferred, ...sets });
+  return Object.fromEntries(entries.filter((entry): entry is [string, Scalar] => entry[1] !== null));
 }
 
 function applyOutcome(next: Next, entry: EntryOf<'outcome'>): void {
@@ -119,10 +124,7 @@ function applyOutcome(next: Next, entry: EntryOf<'outcome'>): void {
 }
 
 function conclude(next: Next, running: Running, outcome: Exclude<Outcome, 'unknown'>): void {
-  if (outcome === 'succeeded' && running.sets) {
-    const known = Object.entries(running.sets).filter((entry): entry is [string, Scalar] => entry[1] !== null);
-    next.inferred = { ...next.inferred, ...Object.fromEntries(known) };
-  }
+  if (outcome === 'succeeded' && running.sets) next.inferred = inferring(next, running.sets);
   const { engagement, time } = next;
   if (engagement?.token !== running.token) return;
   const progress = ended(engagement.progress, running.index, outcome, time);

@@ -13,6 +13,9 @@ import { type Authentic, authenticate, type StatementKind } from './statements.t
 /** A browser does not show what a passkey signs, so a passkey cannot widen a mission or the trust store. */
 const FOR_PASSKEYS: readonly StatementKind[] = ['approval', 'resumption', 'settlement', 'closure', 'revocation'];
 
+/** Taking authority away is always safe, and a resumption names a halt that has never been before. */
+const GOOD_HOWEVER_OLD: readonly StatementKind[] = ['revocation', 'key-revocation', 'resumption'];
+
 export function decideStatement(draft: Draft, text: string, offered?: PasskeyKey): void {
   const statement = authenticate(draft.ledger.trust, text);
   const result: Result =
@@ -40,11 +43,12 @@ function objection({ ledger, facts }: Draft, statement: Authentic): Result {
     return refuse('not_permitted', `A passkey cannot sign this ${kind}.`);
   if (facts.spent?.includes(statementMark(statement)))
     return refuse('replayed', `This ${kind} was used before, and is spent.`);
-  // Taking authority away is safe however old the statement is.
-  if (payload.issued < ledger.floor && kind !== 'revocation' && kind !== 'key-revocation') {
+  if (payload.issued < ledger.floor && !GOOD_HOWEVER_OLD.includes(kind)) {
+    const floor = new Date(ledger.floor).toISOString();
+    const advice = 'Sign it again; if that time is wrong, halt and resume.';
     return refuse(
       'replayed',
-      'It was signed before this gate was restored from a backup, so it may be spent. Sign it again.',
+      `It may be spent: it was signed before ${floor}, when a rollback was accepted. ${advice}`,
     );
   }
   return undefined;
@@ -120,8 +124,10 @@ function resume(draft: Draft, statement: Authentic<'resumption'>): Result {
   if (halt?.id !== statement.payload.halt) {
     return refuse('not_applicable', halt ? 'It is for another halt than the present one.' : 'The robot is not halted.');
   }
-  const floor = halt.rollback ? statement.payload.issued : undefined;
-  draft.add({ kind: 'resumption', halt: halt.id, floor, ...signed(statement) });
+  // A floor that was signed under a wrong clock comes down again with the next resume.
+  const { issued } = statement.payload;
+  const floor = halt.rollback ? issued : Math.min(issued, draft.ledger.floor);
+  draft.add({ kind: 'resumption', halt: halt.id, rollback: halt.rollback, floor, ...signed(statement) });
   // The restored mission may have gone on, or ended, after the backup was made.
   if (halt.rollback && engagement && unended(draft, engagement.mission.id)) draft.endMission('closed');
   return undefined;

@@ -1,6 +1,7 @@
 import type { Decided } from './decide.ts';
 import type { Decision } from './decision.ts';
-import { decisionOf, type Outcome } from './records.ts';
+import type { Outcome } from './records.ts';
+import { decisionOf } from './reply.ts';
 
 export interface Ending {
   /** `denied`: it waited for approval, and never ran. */
@@ -28,7 +29,7 @@ export class Endings {
       if (entry.kind === 'outcome')
         this.#end(entry.id, { outcome: entry.outcome, cause: entry.cause, message: entry.secret?.message });
       if (entry.kind !== 'decision' || entry.request === undefined) continue;
-      const decision = decisionOf(entry, seq);
+      const decision = decisionOf(entry, seq, ledger);
       this.#end(
         entry.request,
         decision.id ?? { outcome: 'denied', cause: decision.reason, message: decision.message, decision },

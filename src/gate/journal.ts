@@ -68,7 +68,7 @@ export class Journal {
   /** `done` is called in order, once the records are durable or lost. */
   write({ entries, ledger }: Decided, cause: Cause, done?: (durable: boolean) => void): void {
     for (const entry of entries) {
-      const secret = entry === entries[0] ? { ...entry.secret, cause } : entry.secret;
+      const secret = entry === entries[0] ? Object.assign({ cause }, entry.secret) : entry.secret;
       this.#texts.push(this.#chain.append(cause.facts.now, publicPart(entry), secret));
       if ('spends' in entry) for (const mark of entry.spends ?? []) this.#spent.push([mark, ledger.seq]);
     }

@@ -1,5 +1,5 @@
 import { authorize } from '../mission/authorize.ts';
-import { advice, type Explanation, explain, notGranted, provenanceOf } from '../mission/explain.ts';
+import { type Explanation, explain, notGranted, provenanceOf } from '../mission/explain.ts';
 import { fill } from '../mission/fill.ts';
 import { type CompiledGrant, type Policy, policyOf } from '../mission/policy.ts';
 import { freshProgress, type Progress } from '../mission/progress.ts';
@@ -11,7 +11,7 @@ import type { Action, FilledAction } from '../world/action.ts';
 import { messageOf } from '../world/input-error.ts';
 import { own, quote } from '../world/names.ts';
 import type { Facts, Setting } from './inputs.ts';
-import { activeEngagement, type Ledger, type Running } from './ledger.ts';
+import { activeEngagement, type Engagement, type Ledger } from './ledger.ts';
 
 export interface Granted {
   readonly policy: Policy;
@@ -33,56 +33,66 @@ export interface Refused {
 
 const NO_VIOLATIONS: readonly Violation[] = [];
 
+/** An action put to one policy. A violation stands in for the request if the action does not fit its type. */
+interface Question {
+  readonly policy: Policy;
+  readonly token: string | null;
+  readonly request: Request | Violation;
+}
+
 /** The authorization check: the mission's grants first, then the emergency grants. */
 export function judge(ledger: Ledger, proposal: Action, facts: Facts, setting: Setting): Granted | Refused {
-  const { site } = setting;
   const engagement = activeEngagement(ledger);
-  const ceilings = setting.safety.ceilings(facts.state);
-  const ask = (policy: Policy, progress: Progress, token: string | null): Request | Violation => {
-    const action = fill(policy, proposal, facts.state, ceilings);
-    if ('reason' in action) return action;
-    const { state, now } = facts;
-    const answers = token === null ? [] : (engagement?.answers ?? []);
-    return { action, given: proposal.args, state, now, progress, answers, stream: streamOf(ledger, token)?.index };
-  };
-  const grantIn = (policy: Policy, request: Request | Violation, token: string | null): Granted | undefined => {
-    const grant = 'reason' in request ? undefined : authorize(policy, request);
-    if (!grant || 'reason' in request) return undefined;
-    const provenance = provenanceOf(request, { grant, violations: NO_VIOLATIONS }, facts.origins);
-    return { policy, grant, action: request.action, token, provenance };
-  };
-
-  const sitePolicy = policyOf(site);
-  const policy = engagement && policyOf(engagement.mission);
-  const progress = engagement && metered(engagement.progress, facts);
-  const isNamed = policy && progress && Object.hasOwn(policy.terms.actions, proposal.action);
-  const asked = isNamed ? ask(policy, progress, engagement.token) : undefined;
-  const granted = asked && policy && grantIn(policy, asked, engagement.token);
+  const isNamed = engagement !== undefined && Object.hasOwn(engagement.mission.actions, proposal.action);
+  const ofMission = isNamed ? ask(ledger, engagement, proposal, facts, setting) : undefined;
+  const granted = ofMission && grantFor(ofMission, facts);
   if (granted) return granted;
 
-  const askedOfSite =
-    asked && site.emergency.length === 0 ? asked : ask(sitePolicy, freshProgress(sitePolicy.terms), null);
-  const emergency = site.emergency.length === 0 ? undefined : grantIn(sitePolicy, askedOfSite, null);
+  const mayBeEmergency = setting.site.emergency.length > 0;
+  const ofSite = ofMission && !mayBeEmergency ? ofMission : ask(ledger, undefined, proposal, facts, setting);
+  const emergency = mayBeEmergency && grantFor(ofSite, facts);
   if (emergency) return emergency;
 
-  const request = asked ?? askedOfSite;
-  const instead = policy && progress ? ` ${advice(policy, progress)}` : '';
+  const { policy, request } = ofMission ?? ofSite;
   if ('reason' in request) {
     return {
       violation: request,
       violated: [request.part],
-      message: request.message + instead,
+      message: request.message,
       action: undefined,
       provenance: {},
     };
   }
-  if (asked && policy) return refused(request, explain(policy, request), facts, instead);
-  const violations = [policy ? notGranted(proposal.action) : withoutMission(ledger)];
-  return refused(request, { grant: undefined, violations }, facts, instead);
+  if (ofMission) return refused(request, explain(policy, request), facts);
+  const violations = [engagement ? notGranted(proposal.action) : withoutMission(ledger)];
+  return refused(request, { grant: undefined, violations }, facts);
 }
 
-function streamOf({ running }: Ledger, token: string | null): Running | undefined {
-  return running.find((other) => other.action === 'drive' && other.token === token);
+/** Without an engagement, the question is put to the site's emergency grants. */
+function ask(
+  ledger: Ledger,
+  engagement: Engagement | undefined,
+  proposal: Action,
+  facts: Facts,
+  setting: Setting,
+): Question {
+  const { state, now } = facts;
+  const policy = policyOf(engagement?.mission ?? setting.site);
+  const token = engagement?.token ?? null;
+  const action = fill(policy, proposal, state, setting.safety.ceilings(state));
+  if ('reason' in action) return { policy, token, request: action };
+  const progress = engagement ? metered(engagement.progress, facts) : freshProgress(policy.terms);
+  const answers = engagement?.answers ?? [];
+  const stream = ledger.running.find((running) => running.action === 'drive' && running.token === token)?.index;
+  return { policy, token, request: { action, given: proposal.args, state, now, progress, answers, stream } };
+}
+
+function grantFor({ policy, token, request }: Question, { origins }: Facts): Granted | undefined {
+  if ('reason' in request) return undefined;
+  const grant = authorize(policy, request);
+  if (!grant) return undefined;
+  const provenance = provenanceOf(request, { grant, violations: NO_VIOLATIONS }, origins);
+  return { policy, grant, action: request.action, token, provenance };
 }
 
 function metered(progress: Progress, { distance = 0 }: Facts): Progress {
@@ -97,7 +107,7 @@ function withoutMission({ engagement }: Ledger): Violation {
   return violation(`mission_${status}`, 'mission', 'mission', `The mission is ${status}. Only stop is granted.`);
 }
 
-function refused(request: Request, explanation: Explanation, { origins = {} }: Facts, instead: string): Refused {
+function refused(request: Request, explanation: Explanation, { origins = {} }: Facts): Refused {
   const provenance = provenanceOf(request, explanation, origins);
   const first = foremost(explanation.violations);
   const violated = new Set(explanation.violations.map(({ part }) => part));
@@ -106,7 +116,7 @@ function refused(request: Request, explanation: Explanation, { origins = {} }: F
   const sources = injected.map(
     (arg) => ` The value ${quote(request.given[arg])} came from ${origins[arg]} text, which grants nothing.`,
   );
-  const message = first.message + sources.join('') + instead;
+  const message = first.message + sources.join('');
   return { violation: first, violated: [...violated], message, action: request.action, provenance };
 }
 

@@ -10,19 +10,11 @@ import type { Facts, Input, Setting } from './inputs.ts';
 import { failedCheck, subjectOf } from './judge.ts';
 import type { Running } from './ledger.ts';
 import type { Owner } from './owner.ts';
-import { type DecisionEntry, decisionOf, type Entry } from './records.ts';
+import type { DecisionEntry, Entry } from './records.ts';
+import { decisionOf, type Handled } from './reply.ts';
 
 /** Records that may wait for the disk. Beyond this, proposals are denied at once. */
 export const MAX_BACKLOG = 4096;
-
-/** What became of an input. */
-export interface Handled {
-  /** The record that answers it, and its number: null if it was only counted. */
-  readonly entry: Entry | undefined;
-  readonly record: number | null;
-  /** The decision that it led to, or the denial that stands in for one. */
-  readonly decision: Decision | undefined;
-}
 
 /** An action that some records allow. */
 interface Launch {
@@ -102,7 +94,11 @@ export class Pipeline {
     const noise = only && noiseIn(only);
     if (noise && !this.noise.take(this.#clock.steady())) {
       owner.tally.add(noise);
-      return { entry: only, record: null, decision: only.kind === 'decision' ? decisionOf(only, null) : undefined };
+      return {
+        entry: only,
+        record: null,
+        decision: only.kind === 'decision' ? decisionOf(only, null, decided.ledger) : undefined,
+      };
     }
     const launch = this.#launchIn(decided);
     owner.record(decided, input, facts, (durable) => {
@@ -152,7 +148,7 @@ function noiseIn(entry: Entry): string | undefined {
 function handledBy({ entries, ledger }: Decided, input: Input): Handled {
   const first = ledger.seq - entries.length + 1;
   const last = entries.findLastIndex(({ kind }) => kind === 'decision');
-  const decisionAt = (index: number): Decision => decisionOf(entries[index] as DecisionEntry, first + index);
+  const decisionAt = (index: number): Decision => decisionOf(entries[index] as DecisionEntry, first + index, ledger);
   if (input.type === 'propose' || input.type === 'malformed') {
     return { entry: entries[last], record: first + last, decision: decisionAt(last) };
   }

@@ -95,7 +95,12 @@ export type Entry = { readonly secret?: object } & (
       readonly rollback?: true;
       readonly secret: { readonly message: string };
     }
-  | (Signed & { readonly kind: 'resumption'; readonly halt: string; readonly floor?: number })
+  | (Signed & {
+      readonly kind: 'resumption';
+      readonly halt: string;
+      readonly rollback: boolean;
+      readonly floor: number;
+    })
   | (Signed & {
       readonly kind: 'mission';
       readonly mission: string;
@@ -134,11 +139,3 @@ export interface Petition {
 
 export type GateRecord = Entry & { readonly seq: number; readonly time: number };
 export type EntryOf<Kind extends Entry['kind']> = Entry & { readonly kind: Kind };
-
-export function decisionOf(entry: DecisionEntry, record: number | null): Decision {
-  const { decision, reason, field = null, deviation = 0, provenance = {}, secret } = entry;
-  const { message } = secret;
-  if (decision === 'deny') return { decision, reason, field, message, deviation, provenance, record };
-  const id = entry.repeats ?? secret.start?.continues ?? record ?? undefined;
-  return { decision, reason, field, message, deviation, provenance, record, id };
-}

@@ -9,7 +9,8 @@ import { evidenceOf } from './evidence.ts';
 import type { Facts, Input, Setting } from './inputs.ts';
 import type { Ledger, Running } from './ledger.ts';
 import { decideProposal, effectsOf } from './proposal.ts';
-import { type DecisionEntry, decisionOf } from './records.ts';
+import type { DecisionEntry } from './records.ts';
+import { decisionOf } from './reply.ts';
 
 export const MAX_REHEARSED = 10_000;
 
@@ -54,7 +55,7 @@ export function rehearse(
     const facts = { ...present, state: state ?? present.state };
     const decided = decide(ledger, input, facts, setting);
     const entry = decided.entries.findLast(({ kind }) => kind === 'decision') as DecisionEntry;
-    const decision = input.type === 'stop' ? STOPPED : { ...decisionOf(entry, null), id: undefined };
+    const decision = input.type === 'stop' ? STOPPED : { ...decisionOf(entry, null, decided.ledger), id: undefined };
     decisions.push(decision);
     if (decision.decision === 'deny') break;
 

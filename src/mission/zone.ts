@@ -31,7 +31,8 @@ export class Zone {
 
   /** Commands are checked exactly. */
   holds({ name, point }: Target): boolean | undefined {
-    if (name !== undefined) return this.#holdsPlace(name);
+    // A robot may report that it is at a region, but it cannot be sent to one.
+    if (name !== undefined) return Object.hasOwn(this.#geography.places, name) ? this.#holdsPlace(name) : undefined;
     if (this.#areas.holds(point as Point)) return true;
     return this.#hasBarePlace ? undefined : false;
   }

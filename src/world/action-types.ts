@@ -9,7 +9,7 @@ export type ArgKind = (typeof ARG_KINDS)[number];
 export type Risk = (typeof RISKS)[number];
 
 export const scalarSchema = z.union([z.string(), z.number(), z.boolean()]);
-export const valueSchema = z.union([scalarSchema, pointSchema, z.array(z.union([z.string(), pointSchema]))]);
+export const valueSchema = z.union([z.array(z.union([z.string(), pointSchema])), ...scalarSchema.options, pointSchema]);
 export type Scalar = z.infer<typeof scalarSchema>;
 export type Value = z.infer<typeof valueSchema>;
 export type Args = Readonly<Record<string, Value>>;

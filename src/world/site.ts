@@ -7,16 +7,24 @@ import type { SafetySettings } from './safety-settings.ts';
 export const TRUSTED_SOURCES = ['operator', 'supervisor', 'state'] as const;
 export type TrustedSource = (typeof TRUSTED_SOURCES)[number];
 
-const literal = z.union([scalarSchema, pointSchema]);
-// A list is checked in one pass: it may name thousands of objects.
-const literals = z.union([z.array(z.string()), z.array(literal)]);
 const range = z.strictObject({ min: z.number(), max: z.number().optional() });
-const plainConstraint = z.union([literal, literals, range]);
+// The unions are flat, with the commonest forms first: zod words an error for each nested union that fails.
+const plainForms = [
+  z.string(),
+  z.array(z.string()),
+  range,
+  z.number(),
+  z.boolean(),
+  pointSchema,
+  z.array(z.union([...scalarSchema.options, pointSchema])),
+] as const;
+const plainConstraint = z.union(plainForms);
 
 export const constraintSchema = z.union([
-  plainConstraint,
+  ...plainForms.slice(0, 3),
+  z.strictObject({ from: z.union([z.array(z.enum(TRUSTED_SOURCES)).min(1), z.literal('any')]) }),
   z.strictObject({ not: plainConstraint }),
-  z.strictObject({ from: z.union([z.literal('any'), z.array(z.enum(TRUSTED_SOURCES)).min(1)]) }),
+  ...plainForms.slice(3),
 ]);
 const constraints = z.record(nameSchema, constraintSchema);
 
