@@ -1,4 +1,5 @@
 import type { FilledAction } from '../world/action.ts';
+import { type ActionType, BUILT_IN_ACTIONS } from '../world/action-types.ts';
 import { frameOf, type Point } from '../world/geometry.ts';
 import { quote } from '../world/names.ts';
 import type { Site } from '../world/site.ts';
@@ -33,6 +34,19 @@ function checkTargets(
     return { field: target.arg, message: `${nameOf(target)} is ${clear > 0 ? 'too close to' : 'in'} ${obstacle}` };
   }
   return undefined;
+}
+
+/** The places that no robot may be sent to, each with the reason. */
+export function unsafePlaces(terrain: Terrain): Record<string, string> {
+  const { site } = terrain;
+  const rules = [keepOutRule(site, terrain), ...(terrain.hasWalls ? [mapRule(site, terrain)] : [])];
+  const type = BUILT_IN_ACTIONS.navigate as ActionType;
+  const entries = Object.keys(site.places).flatMap((name) => {
+    const trip = { action: 'navigate', args: {}, type, targets: [{ arg: 'to', name }] };
+    const found = rules.map((rule) => rule.check(trip, {})).find((each) => typeof each === 'object' && each.field === 'to');
+    return typeof found === 'object' ? [[name, found.message]] : [];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** A drive must be able to stop short of the obstacle. A robot that is already too close may go no closer. */

@@ -45,7 +45,6 @@ export class Terrain {
   readonly #maps: SiteMaps;
   readonly #walls: Map<string, CellSet>;
   readonly #masks: Map<string, CellSet>;
-  readonly #zones: readonly Area[];
   readonly #zoneIndex: AreaIndex;
   /** Slowest first. */
   readonly #speedZones: readonly { readonly limit: number; readonly index: AreaIndex }[];
@@ -61,8 +60,8 @@ export class Terrain {
         map !== undefined && valueAt(map, toMetres(mask, column + 0.5, row + 0.5)) === OCCUPIED;
       return new CellSet(mask, (value, column, row) => value === OCCUPIED && !isWall(column, row), false);
     });
-    this.#zones = areasNamed(site, site.safety.keep_out ?? []);
-    this.#zoneIndex = new AreaIndex(this.#zones);
+    const zones = areasNamed(site, site.safety.keep_out ?? []);
+    this.#zoneIndex = new AreaIndex(zones);
     const limits = Object.entries(site.safety.speed_zones ?? {});
     this.#speedZones = [...new Set(limits.map(([, limit]) => limit))]
       .sort((a, b) => a - b)
@@ -72,7 +71,7 @@ export class Terrain {
       });
 
     this.hasWalls = this.#walls.size > 0;
-    this.hasKeepOut = this.#masks.size + this.#zones.length > 0;
+    this.hasKeepOut = this.#masks.size + zones.length > 0;
     this.hasSpeedZones = limits.length + Object.keys(maps.speed ?? {}).length > 0;
     this.footprint = site.safety.footprint ?? (this.hasWalls ? DEFAULT_FOOTPRINT : 0);
     const shapes = [...Object.values(site.places), ...Object.values(site.regions)].filter((shape) => shape !== null);
@@ -91,8 +90,7 @@ export class Terrain {
     const masked = this.#masks.get(frameOf(point))?.clearance(point, reach, depth) ?? reach;
     const distance = this.#zoneIndex.distance(point, reach);
     if (distance > 0 || depth === 0) return Math.min(masked, distance);
-    const holding = this.#zones.filter((zone) => distanceTo(zone, point) === 0);
-    return Math.min(masked, ...holding.map((zone) => -depthIn(zone, point)));
+    return Math.min(masked, 0, ...this.#zoneIndex.holding(point).map((zone) => -depthIn(zone, point)));
   }
 
   /** The limit that zones and masks set at a point, or Infinity. */

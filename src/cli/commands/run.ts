@@ -1,7 +1,10 @@
 import { text as readStream } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import type { Decision } from '../../gate/decision.ts';
+import type { Controls } from '../../service/controls.ts';
 import type { PlanResult } from '../../service/run-plan.ts';
+import type { Refused } from '../../service/run-plot.ts';
+import { drawingFile } from '../drawing-file.ts';
 import { folderOf, type GateOption, gateOption } from '../gate-option.ts';
 import { stoppingOnSignal } from '../interrupt.ts';
 import { EXIT, say, sayJson, warn } from '../output.ts';
@@ -9,6 +12,7 @@ import { EXIT, say, sayJson, warn } from '../output.ts';
 interface Options extends GateOption {
   readonly dryRun?: boolean;
   readonly wait?: boolean;
+  readonly plot?: string;
 }
 
 const MAX_PLAN_BYTES = 64 * 2 ** 20;
@@ -27,6 +31,7 @@ export default function run(program: Command): void {
     .addOption(gateOption())
     .option('--dry-run', 'decide the whole plan, and record, spend and send nothing')
     .option('--wait', 'stay for an action that needs approval')
+    .option('--plot <file>', 'draw the map, the route and any refusal as SVG')
     .option('--json', 'print one decision a line')
     .addHelpText('after', '\nExample:\n  authguard run plan.jsonl --gate gate')
     .action(runFile);
@@ -43,14 +48,17 @@ async function runFile(file: string, options: Options): Promise<void> {
   ]);
   const lines = readPlan(file === '-' ? await readStream(process.stdin) : readText(file, MAX_PLAN_BYTES), file);
   const plan = lines.map(({ proposal }) => proposal);
+  const writePlot = options.plot === undefined ? undefined : drawingFile(options.plot);
+  const refused: Refused[] = [];
   const decided = (index: number, decision: Decision): void => {
+    if (decision.decision === 'deny') refused.push({ proposal: plan[index] as string, decision });
     if (options.json) sayJson(decision);
     else say(`${decision.decision.padEnd(7)} ${proposalText(plan[index] as string)}`);
     if (!options.json && decision.decision !== 'allow')
       say(`        line ${lines[index]?.line}, ${decision.reason}: ${decision.message}`);
   };
 
-  const isGood = await withGate(folder, 'plan', async (gate) => {
+  async function follow(gate: Controls): Promise<boolean> {
     if (options.dryRun) {
       const decisions = await gate.rehearse(plan);
       for (const [index, decision] of decisions.entries()) decided(index, decision);
@@ -73,6 +81,13 @@ async function runFile(file: string, options: Options): Promise<void> {
     if (LAST_WORDS[result]) warn(LAST_WORDS[result]);
     if (!options.json && mission) say(`The mission is ${mission.status}.`);
     return result === 'done' || (result === 'done_with_failures' && mission?.status === 'completed');
+  }
+
+  const isGood = await withGate(folder, 'plan', async (gate) => {
+    const draw = writePlot && (await (await import('../../service/run-plot.ts')).startPlot(gate, folder.site()));
+    const went = await follow(gate);
+    if (draw) writePlot(await draw(refused));
+    return went;
   });
   if (!isGood) process.exitCode = EXIT.refused;
 }

@@ -49,7 +49,10 @@ export default function addSite(program: Command): void {
 async function summaryOf(site: Site): Promise<{ value: object; text: string }> {
   const { openSafety } = await import('../../service/safety.ts');
   const { loadMaps } = await import('../../authoring/maps/site-maps.ts');
+  const { unsafePlaces } = await import('../../safety/obstacles.ts');
+  const { Terrain } = await import('../../world/terrain.ts');
   const { rules } = await openSafety(site);
+  const unsafe = unsafePlaces(new Terrain(site, loadMaps(site)));
   const maps = Object.entries(loadMaps(site).occupancy ?? {}).map(([frame, { width, height, resolution }]) => {
     return { frame, file: site.maps[frame], width, height, resolution };
   });
@@ -63,8 +66,10 @@ async function summaryOf(site: Site): Promise<{ value: object; text: string }> {
       row('map', `${width} x ${height} cells of ${resolution} m${maps.length > 1 ? ` (${frame})` : ''}`),
     ),
     ...Object.entries(lists).map(([key, names]) => row(key, listed(names))),
+    ...(rules.length === 0 ? [row('', 'A real robot needs a safety rule, such as max_speed.')] : []),
+    ...Object.values(unsafe).slice(0, 12).map((why) => row('no goal', why)),
   ];
-  return { value: { name: site.name, maps, ...lists }, text: lines.join('\n') };
+  return { value: { name: site.name, maps, ...lists, unsafe_places: unsafe }, text: lines.join('\n') };
 }
 
 async function runImport(

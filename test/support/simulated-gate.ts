@@ -1,0 +1,59 @@
+import { execFile } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { onTestFinished } from 'vitest';
+
+const COMMAND = resolve('dist/authguard.js');
+
+/** A folder that lasts for one test, and the built command run in it. */
+export function workplace() {
+  const folder = mkdtempSync(join(tmpdir(), 'simulated-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const authguard = (...args) =>
+    new Promise((done) => {
+      execFile(process.execPath, [COMMAND, ...args], { cwd: folder }, (error, stdout, stderr) => {
+        done({ status: error?.code ?? 0, stdout, stderr });
+      });
+    });
+  async function must(...args) {
+    const { status, stdout, stderr } = await authguard(...args);
+    if (status !== 0) throw new Error(`${args.join(' ')} exited ${status}: ${stdout}${stderr}`);
+    return stdout;
+  }
+  return { path: (name) => join(folder, name), authguard, must };
+}
+
+/** Makes a gate on the simulator there, as a user would. */
+export async function simulatedGate(site, robot, { must, authguard } = workplace()) {
+  await must('key', 'new', 'operator', '--no-passphrase');
+  await must('init', 'gate', '--robot', robot, '--site', site, '--operator', 'operator.pub');
+  return {
+    async activate(mission) {
+      await must(
+        'mission',
+        'sign',
+        mission,
+        '--site',
+        site,
+        '--key',
+        'operator.key',
+        '--yes',
+        '--out',
+        'mission.token',
+      );
+      await must('mission', 'activate', 'mission.token');
+    },
+    async run(plan, ...options) {
+      const { stdout, ...result } = await authguard('run', plan, '--json', ...options);
+      return {
+        ...result,
+        decisions: stdout
+          .split('\n')
+          .filter(Boolean)
+          .map((line) => JSON.parse(line)),
+      };
+    },
+    status: async () => JSON.parse(await must('status', '--json')),
+  };
+}
