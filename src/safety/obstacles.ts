@@ -43,7 +43,9 @@ export function unsafePlaces(terrain: Terrain): Record<string, string> {
   const type = BUILT_IN_ACTIONS.navigate as ActionType;
   const entries = Object.keys(site.places).flatMap((name) => {
     const trip = { action: 'navigate', args: {}, type, targets: [{ arg: 'to', name }] };
-    const found = rules.map((rule) => rule.check(trip, {})).find((each) => typeof each === 'object' && each.field === 'to');
+    const found = rules
+      .map((rule) => rule.check(trip, {}))
+      .find((each) => typeof each === 'object' && each.field === 'to');
     return typeof found === 'object' ? [[name, found.message]] : [];
   });
   return Object.fromEntries(entries);

@@ -67,7 +67,9 @@ async function summaryOf(site: Site): Promise<{ value: object; text: string }> {
     ),
     ...Object.entries(lists).map(([key, names]) => row(key, listed(names))),
     ...(rules.length === 0 ? [row('', 'A real robot needs a safety rule, such as max_speed.')] : []),
-    ...Object.values(unsafe).slice(0, 12).map((why) => row('no goal', why)),
+    ...Object.values(unsafe)
+      .slice(0, 12)
+      .map((why) => row('no goal', why)),
   ];
   return { value: { name: site.name, maps, ...lists, unsafe_places: unsafe }, text: lines.join('\n') };
 }
