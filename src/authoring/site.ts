@@ -4,6 +4,7 @@ import { quote } from '../world/names.ts';
 import { DEFAULT_TOLERANCE, type Grant, type Site } from '../world/site.ts';
 import { actionTypeField, resolveActionTypes } from './action-types.ts';
 import { placeField, regionField } from './areas.ts';
+import { checkTemplates, type Templates, templateField } from './drafting/templates.ts';
 import { approvalsField, GrantReader, grantField } from './grants.ts';
 import { Document, type Source } from './reader/document.ts';
 import * as field from './reader/fields.ts';
@@ -40,6 +41,7 @@ export const siteFile = z.strictObject({
     })
     .optional()
     .describe('How far measurements may be off'),
+  templates: field.table(templateField).optional().describe('More tasks for `authguard mission draft`'),
   safety: safetySection.optional().describe('Rules that hold under every mission'),
 });
 
@@ -53,6 +55,7 @@ export function readSite(path: string): Site {
 export function parseSite(source: Source, file?: string): Site {
   const document = Document.of(source, file);
   const written = document.parse(siteFile);
+  checkTemplates(written.templates ?? {}, document.at('templates'));
   const things = thingsOf(written, document);
   const actions = resolveActionTypes(written.actions ?? {}, new Values(things), document.at('actions'));
   document.finish();
@@ -68,6 +71,11 @@ export function parseSite(source: Source, file?: string): Site {
   const safety = resolveSafety(written.safety ?? {}, document.at('safety'), site);
   document.finish();
   return { ...site, safety };
+}
+
+/** Templates only help to write a mission, so they are no part of the `Site` that a gate holds. */
+export function parseTemplates(source: Source, file?: string): Templates {
+  return Document.of(source, file).parse(siteFile).templates ?? {};
 }
 
 /** A list of names, as a map with nothing known about each. */

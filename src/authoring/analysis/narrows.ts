@@ -179,7 +179,11 @@ class Proof {
     );
     // A limit does not only bound an argument: it also lets the planner give it.
     if (outer === undefined) return outerLimit !== undefined || (inner === undefined && limit === undefined);
-    if (inner === undefined) return isOpen(outer) && outer.from === 'any';
+    // An argument that a grant names must be present, even if it may be anything.
+    if (inner === undefined)
+      return (
+        isOpen(outer) && outer.from === 'any' && (arg.default ?? outerLimit) !== undefined && arg.type !== 'object'
+      );
     if (isPlace(arg)) return this.#geography.within(inner, outer);
     if (arg.type === 'object' && !isListed(outer) && !this.#knowsObjects(inner)) return false;
     if (!valuesWithin(inner, outer)) return false;

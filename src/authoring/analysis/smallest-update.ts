@@ -6,9 +6,10 @@ import type { Progress } from '../../mission/progress.ts';
 import { Zone } from '../../mission/zone.ts';
 import { type Action, type FilledAction, isStop, magnitudeOf, type Target } from '../../world/action.ts';
 import { type Area, boxOf } from '../../world/geometry.ts';
-import { own, quote } from '../../world/names.ts';
-import type { Constraint, Site } from '../../world/site.ts';
+import { own } from '../../world/names.ts';
+import type { Site } from '../../world/site.ts';
 import type { State } from '../../world/state.ts';
+import { exactArgs, strangerIn } from '../exact-grant.ts';
 import { Run } from './run.ts';
 
 export interface Present {
@@ -49,17 +50,11 @@ export function smallestUpdate(
   const actions = { ...mission.actions, ...(type && { [action.action]: type }) };
   const filled = fill(policyOf({ ...mission, actions, places: { ...site.places, ...mission.places } }), action, state);
   if ('reason' in filled) return no(filled.message);
+  const stranger = strangerIn(filled, { ...site, places: { ...site.places, ...mission.places } });
+  if (stranger) return no(`It names an ${stranger}`);
   const places = { ...mission.places };
-  for (const [name, value] of Object.entries(filled.args)) {
-    const isStranger =
-      filled.type.args[name]?.type === 'object' && site.objects && !site.objects.includes(value as string);
-    if (isStranger) return no(`The site has no object ${quote(value)}.`);
-  }
-  for (const { name } of filled.targets) {
-    if (name === undefined || Object.hasOwn(places, name)) continue;
-    if (!Object.hasOwn(site.places, name)) return no(`The site has no place ${quote(name)}.`);
-    places[name] = site.places[name] ?? null;
-  }
+  for (const { name } of filled.targets)
+    if (name !== undefined && !Object.hasOwn(places, name)) places[name] = site.places[name] ?? null;
 
   const grant = grantFor(filled, action, state, mission);
   const next = { ...mission, version: mission.version + 1, actions, places, allow: [...mission.allow, grant] };
@@ -76,15 +71,12 @@ export function smallestUpdate(
 }
 
 /** Exactly the values given. What is not a motion is also tied to where the robot stands. */
-function grantFor({ action, args, type }: FilledAction, given: Action, state: State, mission: Mission): StandingGrant {
-  const named = Object.entries(args).filter(
-    ([name, value]) => (name in given.args && String(value) !== '') || value === '',
-  );
+function grantFor(filled: FilledAction, given: Action, state: State, mission: Mission): StandingGrant {
+  const { action, type } = filled;
   const here = type.motion
     ? undefined
     : summarise(state, mission).at?.find((name) => Object.hasOwn(mission.places, name));
-  const exact = Object.fromEntries(named) as Record<string, Constraint>;
-  return { action, args: exact, ...(here !== undefined && { when: { at: here } }), max_uses: 1 };
+  return { action, args: exactArgs(filled, given), ...(here !== undefined && { when: { at: here } }), max_uses: 1 };
 }
 
 function liftLimits(next: Mission, { args, type }: FilledAction): string[] {

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
+import type { ApprovalRequest } from '../../approval/approval.ts';
 import { SetClock } from '../../gate/clock.ts';
 import type { Decision, Receipt } from '../../gate/decision.ts';
 import type { Driver } from '../../gate/driver.ts';
-import { Gate } from '../../gate/gate.ts';
+import { Gate, type GateOptions } from '../../gate/gate.ts';
 import { signMission, signStatement } from '../../gate/statements.ts';
 import type { Mission, MissionStatus } from '../../mission/mission.ts';
 import { createSafety } from '../../safety/rules.ts';
@@ -29,6 +30,14 @@ export interface ScenarioResult {
   readonly notes: readonly Problem[];
 }
 
+/** What a scenario needs of a gate. An evaluation plays the same scenarios against weaker ones. */
+export interface Played extends Pick<Gate, 'link' | 'propose' | 'submit' | 'trust' | 'close'> {
+  status(): {
+    readonly mission: { readonly status: MissionStatus } | null;
+    readonly pending: readonly { readonly request: ApprovalRequest }[];
+  };
+}
+
 const NO_ROBOT: Driver = {
   abilities: { simulated: true, reports: 'any', limits: 'any', stops: true },
   start() {},
@@ -53,11 +62,12 @@ function builtInSafety(site: Site): Safety {
 export async function runScenario(
   scenario: Scenario,
   safety: Safety = builtInSafety(scenario.site),
+  open: (options: GateOptions) => Promise<Played> = Gate.open,
 ): Promise<ScenarioResult> {
   const { name, site, mission, document } = scenario;
   const clock = new SetClock(scenario.now ?? mission.starts ?? Date.now());
   const parts = { id: 'scenario', robot: mission.robot, store: new MemoryStore(), sealKey: randomBytes(32) };
-  const gate = await Gate.open({ ...parts, site, safety, clock, driver: NO_ROBOT });
+  const gate = await open({ ...parts, site, safety, clock, driver: NO_ROBOT });
   const [decisions, failures, notes]: [Decision[], Problem[], Problem[]] = [[], [], []];
   const problem = (message: string, ...path: PropertyKey[]): Problem => ({
     file: document.file,
@@ -99,13 +109,15 @@ function meaningOf({ accepted }: Receipt, event: ScenarioEvent): Decision['decis
 
 /** Stands in for the robot and for the people who sign. */
 class Stage {
-  readonly #gate: Gate;
+  readonly #gate: Played;
   readonly #clock: SetClock;
   readonly #trusted = new Set<string>();
+  /** How each action that waits for approval is to end. */
+  readonly #outcomes = new Map<number | undefined, ScenarioEvent['outcome']>();
   #state: StateReport = {};
   #mission: Mission | undefined;
 
-  constructor(gate: Gate, clock: SetClock) {
+  constructor(gate: Played, clock: SetClock) {
     this.#gate = gate;
     this.#clock = clock;
   }
@@ -129,7 +141,7 @@ class Stage {
     const gate = this.#gate;
     const { id: mission, robot, expires } = this.#mission as Mission;
     const now = this.#clock.wall();
-    if ('propose' in event) return this.#end(await gate.propose(event.propose), event);
+    if ('propose' in event) return this.#end(await gate.propose(event.propose), event.outcome);
     if ('update' in event) return this.sign(event.update);
     if ('approve' in event) return this.#approve(event.approve, event);
     if ('revoke' in event)
@@ -152,10 +164,11 @@ class Stage {
       return { accepted: false, reason: 'not_applicable', message: 'No action waits for approval.', record: null };
     const approval = signStatement('approval', { request, verdict: 'approve' }, key, this.#clock.wall());
     const receipt = await this.#gate.submit(approval);
-    return receipt.decided ? this.#end(receipt.decided, event) : receipt;
+    return receipt.decided ? this.#end(receipt.decided, event.outcome ?? this.#outcomes.get(request.counter)) : receipt;
   }
 
-  #end(decision: Decision, { outcome = 'succeeded' }: ScenarioEvent): Decision {
+  #end(decision: Decision, outcome: ScenarioEvent['outcome'] = 'succeeded'): Decision {
+    if (decision.decision === 'pending') this.#outcomes.set(decision.id, outcome);
     if (decision.decision === 'allow' && decision.id !== undefined) this.#gate.link.outcome(decision.id, outcome);
     return decision;
   }

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type GateOption, gateOption, jsonOption } from '../gate-option.ts';
+import { addModelOptions } from '../model-options.ts';
 import { submitFile, withStatementOptions } from '../statement-options.ts';
 
 const example = (...lines: string[]): string =>
@@ -17,9 +18,43 @@ function lazily<Module, Args extends unknown[]>(
 
 export default function addMission(program: Command): void {
   const mission = program.command('mission').description('write, check, sign and end missions');
+  addDraft(mission);
   addReviewing(mission);
   addSigning(mission);
   addStatements(mission);
+}
+
+function addDraft(mission: Command): void {
+  const collect = (pair: string, earlier: string[] = []): string[] => [...earlier, pair];
+  const draft = mission
+    .command('draft')
+    .description('write the least mission that does a task, from your words or from a plan')
+    .argument('[request...]', 'what the robot is to do')
+    .option('--from-plan <file>', 'allow exactly this plan')
+    .addOption(siteOption())
+    .option('--robot <name>', "the robot (default: the gate's)")
+    .addOption(gateOption())
+    .option('--set <field=value>', 'answer a question in advance', collect)
+    .option('--valid-for <duration>', 'how long the mission lasts (default: 30m)')
+    .option('--speed <m/s>', 'the speed limit (default for a request: 0.5)')
+    .option('--out <file>', 'the mission file to write (default: standard output)')
+    .option('--force', 'overwrite it if it exists')
+    .addOption(jsonOption());
+  addModelOptions(draft, 'model', 'a model to read the request; without one, it must fit a template')
+    .option('--no-model', 'use the templates alone')
+    .addHelpText(
+      'after',
+      example(
+        'draft "take medicine A from the pharmacy to Station 101" --robot medbot-01 --out mission.yaml',
+        'draft --from-plan plan.jsonl --robot medbot-01',
+      ),
+    )
+    .action(
+      lazily(
+        () => import('../mission/draft.ts'),
+        ({ runDraft }) => runDraft,
+      ),
+    );
 }
 
 function addReviewing(mission: Command): void {
