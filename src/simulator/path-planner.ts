@@ -1,4 +1,5 @@
 import { distanceBetween, type Point } from '../world/geometry.ts';
+import { searchLattice } from './lattice-search.ts';
 
 /** Metres that the robot has to spare at a point, up to `reach`. Below 0 it is too close to something. */
 export type Room = (point: Point, reach: number) => number;
@@ -7,10 +8,9 @@ export type Room = (point: Point, reach: number) => number;
 const COMFORT = 0.35;
 /** Metres from the goal within which a straight line may finish the path. */
 const HOME_STRETCH = 1;
-const MAX_EXPANSIONS = 400_000;
-/** Above 1, the search looks at far fewer cells. Straightening wins most of the length back. */
-const GREED = 1.3;
-const NEIGHBOURS = [-1, 0, 1].flatMap((east) => [-1, 0, 1].map((north) => [east, north] as const));
+/** With a footprint of 20 cm, the first is about 16 hectares. The second is for a quick look around the goal. */
+const MAX_CELLS = 4_000_000;
+const GLANCE = 40_000;
 
 export function between(from: Point, to: Point, share: number): Point {
   const point = { ...from, x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
@@ -29,91 +29,39 @@ function isClear(room: Room, from: Point, to: Point, least: number): boolean {
 }
 
 interface Cell {
-  readonly column: number;
-  readonly row: number;
   readonly point: Point;
   readonly room: number;
-  cost: number;
-  done: boolean;
-  before?: Cell;
 }
 
-/** A binary heap of cells, lowest rank first. */
-class Frontier {
-  readonly #entries: [rank: number, cell: Cell][] = [];
-
-  push(rank: number, cell: Cell): void {
-    let at = this.#entries.length;
-    for (; at > 0 && this.#rank((at - 1) >> 1) > rank; at = (at - 1) >> 1) this.#move((at - 1) >> 1, at);
-    this.#entries[at] = [rank, cell];
-  }
-
-  pop(): Cell | undefined {
-    const first = this.#entries[0];
-    const last = this.#entries.pop();
-    if (!last || last === first) return first?.[1];
-    let at = 0;
-    for (;;) {
-      const child = 2 * at + (this.#rank(2 * at + 2) < this.#rank(2 * at + 1) ? 2 : 1);
-      if (this.#rank(child) >= last[0]) break;
-      this.#move(child, at);
-      at = child;
-    }
-    this.#entries[at] = last;
-    return first?.[1];
-  }
-
-  #rank(at: number): number {
-    return this.#entries[at]?.[0] ?? Infinity;
-  }
-
-  #move(from: number, to: number): void {
-    this.#entries[to] = this.#entries[from] as [number, Cell];
-  }
-}
-
-/** A* on a lattice around the start. A cell is looked at only when the search reaches it, so a large map costs nothing. */
-function search(room: Room, from: Point, to: Point, spacing: number): Cell[] | undefined {
-  const cells = new Map<number, Cell>();
-  const cellAt = (column: number, row: number): Cell => {
-    const key = column * 2 ** 20 + row;
-    let cell = cells.get(key);
-    if (!cell) {
-      const point = { ...from, x: from.x + column * spacing, y: from.y + row * spacing };
-      cell = { column, row, point, room: room(point, COMFORT), cost: Infinity, done: false };
-      cells.set(key, cell);
-    }
-    return cell;
-  };
-  const toGoal = ({ point }: Cell): number => Math.sqrt((to.x - point.x) ** 2 + (to.y - point.y) ** 2);
+function search(
+  room: Room,
+  from: Point,
+  to: Point,
+  spacing: number,
+  maxCells: number,
+): Cell[] | 'enclosed' | 'too far' {
+  const { x, y, z, frame } = from;
+  const pointAt = (column: number, row: number): Point => ({ x: x + column * spacing, y: y + row * spacing, z, frame });
+  const goal = [(to.x - x) / spacing, (to.y - y) / spacing] as const;
   const goalRoom = Math.min(0, room(to, COMFORT));
-  const frontier = new Frontier();
-  cellAt(0, 0).cost = 0;
-  frontier.push(0, cellAt(0, 0));
-  for (let cell = frontier.pop(); cell && cells.size < MAX_EXPANSIONS; cell = frontier.pop()) {
-    if (cell.done) continue;
-    cell.done = true;
-    if (toGoal(cell) <= HOME_STRETCH - goalRoom && isClear(room, cell.point, to, Math.min(goalRoom, cell.room))) {
-      const path: Cell[] = [];
-      for (let step: Cell | undefined = cell; step; step = step.before) path.push(step);
-      return path.reverse();
-    }
-    for (const [east, north] of NEIGHBOURS) {
-      const next = cellAt(cell.column + east, cell.row + north);
-      // A robot that starts too close to something may only gain room.
-      if (next.done || (next.room < 0 && next.room <= cell.room)) continue;
-      const cost = cell.cost + spacing * (east && north ? Math.SQRT2 : 1) * (1 + 8 * (COMFORT - next.room));
-      if (cost >= next.cost) continue;
-      next.cost = cost;
-      next.before = cell;
-      frontier.push(cost + GREED * toGoal(next), next);
-    }
-  }
-  return undefined;
+  const near = ((HOME_STRETCH - goalRoom) / spacing) ** 2;
+  const found = searchLattice({
+    goal,
+    maxCells,
+    room: (column, row) => room(pointAt(column, row), COMFORT),
+    toll: (spare) => 1 + 8 * Math.max(0, COMFORT - spare),
+    isGoal: (column, row, spare) =>
+      (goal[0] - column) ** 2 + (goal[1] - row) ** 2 <= near &&
+      isClear(room, pointAt(column, row), to, Math.min(goalRoom, spare)),
+  });
+  // Rooms come back in single precision.
+  return typeof found === 'string'
+    ? found
+    : found.map((step) => ({ point: pointAt(step.column, step.row), room: step.room + 1e-6 }));
 }
 
 /** Drops each corner that a straight line can skip without giving up room. */
-function straighten(room: Room, path: readonly Pick<Cell, 'point' | 'room'>[]): Point[] {
+function straighten(room: Room, path: readonly Cell[]): Point[] {
   const corners: Point[] = [];
   let anchor = path[0] as Cell;
   let least = anchor.room;
@@ -121,8 +69,8 @@ function straighten(room: Room, path: readonly Pick<Cell, 'point' | 'room'>[]): 
     const cell = path[at] as Cell;
     const next = path[at + 1];
     least = Math.min(least, cell.room, next?.room ?? Infinity);
-    // A tight spot excuses the line near it, not all the way down a corridor.
-    const far = next !== undefined && least < COMFORT && distanceBetween(anchor.point, next.point) > 1.5;
+    // A tight spot excuses the line near it, not all the way down a corridor. Any bound keeps the work linear.
+    const far = next !== undefined && distanceBetween(anchor.point, next.point) > (least < COMFORT ? 1.5 : 20);
     if (next && !far && isClear(room, anchor.point, next.point, least)) continue;
     corners.push(cell.point);
     anchor = cell;
@@ -138,8 +86,12 @@ function straighten(room: Room, path: readonly Pick<Cell, 'point' | 'room'>[]): 
 export function planPath(room: Room, from: Point, to: Point, stride: number): Point[] | undefined {
   if (isClear(room, from, to, COMFORT)) return [to];
   for (const spacing of [stride, stride / 3]) {
-    const path = search(room, from, to, spacing);
-    if (path) return straighten(room, [...path, { point: to, room: room(to, COMFORT) }]);
+    // A goal in a shut room is seen to be so from inside, without searching the whole map from outside.
+    let path = search(room, from, to, spacing, GLANCE);
+    if (path === 'too far' && search(room, to, from, spacing, GLANCE) !== 'enclosed') {
+      path = search(room, from, to, spacing, MAX_CELLS);
+    }
+    if (typeof path !== 'string') return straighten(room, [...path, { point: to, room: room(to, COMFORT) }]);
   }
   return undefined;
 }

@@ -40,7 +40,7 @@ test('import writes a site that show draws, and does not overwrite it', async ()
 test('a node inside a wall is named, and nothing is written', async () => {
   const { authguard, path } = withFiles({ 'graph.json': { features: [point(7, [4, 0.2])] } });
   const { status, stderr } = await authguard('site', 'import', 'map.yaml', 'graph.json');
-  expect([status, stderr]).toEqual([2, expect.stringMatching(/map.yaml: the place node-7 .* inside a wall/)]);
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/the place node-7 .* inside a wall of .*map.yaml/)]);
   expect(existsSync(path('site.yaml'))).toBe(false);
 });
 

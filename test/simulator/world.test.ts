@@ -75,6 +75,18 @@ describe('finding the way', () => {
     expect(Math.max(...path.map(({ y }) => y))).toBeGreaterThan(7);
   });
 
+  test('takes a long way round on a large map, and gives up on a shut room', () => {
+    const room = [
+      [30, 30, 34, 30.2],
+      [30, 34, 34, 34.2],
+      [30, 30, 30.2, 34],
+      [34, 30, 34.2, 34.2],
+    ];
+    const world = worldOf({ places }, {}, { occupancy: { map: gridOf(80, 80, [[5, 0, 5.2, 77], ...room]) } });
+    expect(act(world, 'navigate', { to: 'shelf' }).after.distance).toBeGreaterThan(150);
+    expect(act(world, 'navigate', { to: { x: 32, y: 32 } }).detail).toMatch(/no way/);
+  });
+
   test('fails where there is none, and a drive ends at the wall', () => {
     const world = worldOf({ places }, {}, walled([5, 0, 5.1, 10]));
     expect(act(world, 'navigate', { to: 'shelf' }).detail).toMatch(/no way/);

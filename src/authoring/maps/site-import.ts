@@ -12,6 +12,7 @@ import { parseSite } from '../site.ts';
 import { navGraphStations, routeGraphStations, type Station } from './graphs.ts';
 import { readMapFile } from './nav2-map.ts';
 import { loadMaps } from './site-maps.ts';
+import { siteSources } from './site-sources.ts';
 
 export interface ImportOptions {
   /** Maps, masks and graphs. A map or mask may be given as `frame=path`. */
@@ -123,6 +124,8 @@ export function importSite(options: ImportOptions): { text: string; site: Site }
   const hint = chargers.length > 0 ? `  # battery: { min: 0.15, chargers: [${chargers.join(', ')}] }\n` : '';
   const text = yaml.toString({ lineWidth: 0 }) + hint;
   const site = parseSite(text, out);
+  // The file is not written unless this passes, so its lines would mean nothing.
+  siteSources.delete(site);
   loadMaps(site);
   return { text, site };
 }

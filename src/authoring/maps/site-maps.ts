@@ -3,6 +3,7 @@ import { type Grid, OCCUPIED, type SiteMaps, UNKNOWN, valueAt } from '../../worl
 import { InputError, type Problem } from '../../world/input-error.ts';
 import type { Site } from '../../world/site.ts';
 import { readMap, readMapFile } from './nav2-map.ts';
+import { siteSources } from './site-sources.ts';
 
 type Paths = Readonly<Record<string, string>>;
 
@@ -23,8 +24,10 @@ function misplaced(site: Site, occupancy: Readonly<Record<string, Grid>>): Probl
     const grid = place && !place.z ? occupancy[frameOf(place)] : undefined;
     const value = place && grid && valueAt(grid, centreOf(place));
     if (!place || (value !== OCCUPIED && value !== UNKNOWN)) return [];
-    const where = value === OCCUPIED ? 'inside a wall of this map' : 'outside the known part of this map';
-    return { file: site.maps[frameOf(place)], message: `the place ${name} at (${place.x}, ${place.y}) is ${where}` };
+    const where = value === OCCUPIED ? 'inside a wall' : 'outside the known part';
+    const written = siteSources.get(site)?.at('places', name);
+    const message = `the place ${name} at (${place.x}, ${place.y}) is ${where} of ${site.maps[frameOf(place)]}`;
+    return { file: written?.file, line: written?.line, message };
   });
 }
 

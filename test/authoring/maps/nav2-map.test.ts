@@ -89,7 +89,7 @@ test.each([
 
 test('a place inside a wall or off the map is named, unless it has a height', () => {
   const load = (place) => () => loadMaps(parseSite({ name: 'test', map: mapFile(pgm), places: { desk: place } }));
-  expect(load({ x: 0.5, y: 1.5 })).toThrow(/map.yaml: the place desk at \(0.5, 1.5\) is inside a wall/);
+  expect(load({ x: 0.5, y: 1.5 })).toThrow(/the place desk at \(0.5, 1.5\) is inside a wall of .*map.yaml/);
   expect(load({ x: 50, y: 1.5 })).toThrow(/desk .* outside the known part/);
   expect(load({ x: 0.5, y: 1.5, z: [1, 2] })).not.toThrow();
 });
