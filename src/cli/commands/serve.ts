@@ -14,6 +14,9 @@ export interface Options extends GateOption {
   readonly allowHost?: string[];
   readonly maxRate: number;
   readonly feedback: FeedbackLevel;
+  readonly rosbridgePort?: number;
+  readonly rosbridgeHost?: string;
+  readonly rosbridgeMappings?: string;
 }
 
 /** Something that runs beside the API, such as another listener. */
@@ -25,7 +28,15 @@ interface Attachment {
 }
 
 /** Each starts its attachment, or nothing if the options do not ask for it. */
-const ATTACHMENTS: readonly ((service: Service, options: Options) => Promise<Attachment | undefined>)[] = [];
+const ATTACHMENTS: readonly ((service: Service, options: Options) => Promise<Attachment | undefined>)[] = [
+  async ({ desk, host }, { rosbridgePort: port, rosbridgeHost: address, rosbridgeMappings: mappings }) => {
+    if (port === undefined && (address ?? mappings)) throw new InputError('Give --rosbridge-port too.');
+    if (port === undefined) return undefined;
+    const { serveRosbridge } = await import('../../service/rosbridge.ts');
+    const { url, close } = await serveRosbridge(desk, host.driver, { port, address, mappings });
+    return { name: 'rosbridge', address: url, close };
+  },
+];
 
 export function portNumber(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535)
@@ -54,6 +65,9 @@ export default function serve(program: Command): void {
         .choices(FEEDBACK_LEVELS)
         .default('message'),
     )
+    .option('--rosbridge-port <number>', 'also serve rosbridge clients, such as ros-mcp, on this port', portNumber)
+    .option('--rosbridge-host <address>', 'where to listen for them; they need no credential (default: 127.0.0.1)')
+    .option('--rosbridge-mappings <file>', 'the ROS names to offer for a robot that does not run ROS')
     .addOption(jsonOption())
     .addHelpText(
       'after',

@@ -1,0 +1,170 @@
+import { randomBytes } from 'node:crypto';
+import type { ReportedOutcome } from '../../gate/driver.ts';
+import type { Frame } from '../../protocols/ros/frames.ts';
+import type { Mapping } from '../../protocols/ros/mapping.ts';
+import { type Message, valueAt } from '../../protocols/ros/message.ts';
+import { CANCEL, GOAL } from '../../protocols/ros/names.ts';
+import { Connection, within } from './connection.ts';
+import { type StopLine, stopOf } from './stop-line.ts';
+
+/** Milliseconds. */
+const PROBE_PATIENCE = 5000;
+const RECALL_INTERVAL = 200;
+/** A command that was sent has reached its server after this long, and a goal that gives no feedback has ended. */
+const QUIET = 1500;
+const RECALL_PATIENCE = 8000;
+/** Less than the default for stale state, after which the gate would take the action for halted. */
+const DOUBT = 1000;
+
+export interface ErrandOptions {
+  readonly url: string;
+  readonly mapping: Mapping;
+  readonly message: Message;
+  /** Sent just before it. */
+  readonly preface: readonly Frame[];
+  /** Whether a topic's action goes on after it was published. */
+  readonly lasts: boolean;
+  /** Cancelling takes every goal of a server, so nothing starts until earlier cancels are over. */
+  readonly after: Promise<unknown>;
+  readonly commands: Connection;
+  readonly stops: StopLine;
+  readonly report: (outcome: ReportedOutcome, detail?: string) => void;
+  readonly halt: (cause: string) => void;
+}
+
+/** One goal, service call or published command, from before it is sent until the robot no longer acts on it. */
+export class Errand {
+  readonly ended: Promise<void>;
+  /** Whether it has been told to end. */
+  isRecalled = false;
+  readonly #options: ErrandOptions;
+  readonly #connection: Connection;
+  readonly #answered: Promise<void>;
+  readonly #recalled: Promise<void>;
+  #wake: () => void = () => {};
+  #answer: Frame | undefined;
+  #message: Message;
+  #lastSign = 0;
+  #wasCaught = false;
+
+  constructor(options: ErrandOptions) {
+    this.#options = options;
+    this.#message = options.message;
+    const { url, mapping, commands } = options;
+    let answered: () => void;
+    this.#answered = new Promise((resolve) => {
+      answered = resolve;
+    });
+    this.#recalled = new Promise((resolve) => {
+      this.#wake = resolve;
+    });
+    const frame = (reply: Frame): void => {
+      if (reply.op === 'action_feedback') this.#lastSign = performance.now();
+      if (reply.op !== 'action_result' && reply.op !== 'service_response') return;
+      this.#answer = reply;
+      answered();
+    };
+    // Before rosbridge 2.2 a goal blocks its connection until it ends, so each has one of its own.
+    this.#connection = mapping.kind === 'topic' ? commands : new Connection(url, { frame });
+    this.ended = this.#run().finally(() => this.#connection !== commands && this.#connection.close());
+  }
+
+  recall(): void {
+    this.isRecalled = true;
+    this.#wake();
+  }
+
+  /** Gives a published motion a new message, as a refreshed `drive` does. False if it is over. */
+  refresh(message: Message): boolean {
+    if (this.isRecalled) return false;
+    this.#message = message;
+    if (this.#lastSign > 0) this.#send();
+    return true;
+  }
+
+  async #run(): Promise<void> {
+    const { mapping, lasts, after, report } = this.#options;
+    const connection = this.#connection;
+    const [problem] = (await Promise.race([Promise.all([this.#probe(), after]), this.#recalled])) ?? [];
+    if (this.isRecalled || !connection.isOpen) return report('halted', 'The robot was out of reach: nothing was sent.');
+    if (problem) return report('failed', problem);
+    this.#send();
+    if (mapping.kind === 'topic' && !lasts) return report('succeeded');
+    await Promise.race([this.#answered, this.#recalled, connection.closed]);
+    if (this.#answer) return report(...outcomeOf(this.#answer));
+
+    // If the gate asked for this, it has its outcome already. Otherwise a connection was lost.
+    this.isRecalled = true;
+    const ending = this.#end();
+    await within(DOUBT, ending);
+    if (this.#answer) report(...outcomeOf(this.#answer));
+    else if (this.#wasCaught) report('halted', 'The connection to the robot was lost, and the goal was cancelled.');
+    else report('unknown', 'The connection to the robot was lost while it acted.');
+    await ending;
+  }
+
+  async #probe(): Promise<string | undefined> {
+    const { kind, name } = this.#options.mapping;
+    return (await this.#connection.opened) && kind === 'action' ? probe(this.#connection, name) : undefined;
+  }
+
+  #send(): void {
+    const { mapping, preface } = this.#options;
+    const message = this.#message;
+    const { kind, name, type } = mapping;
+    // rosbridge keeps the goals of all its clients in one table, by id.
+    const id = `authguard-${randomBytes(8).toString('hex')}`;
+    const frames = {
+      topic: { op: 'publish', topic: name, msg: message },
+      service: { op: 'call_service', id, service: name, args: message, timeout: 0 },
+      action: { op: 'send_action_goal', id, action: name, action_type: type, args: message, feedback: true },
+    };
+    for (const frame of [...preface, frames[kind]]) this.#connection.send(frame);
+    this.#lastSign = performance.now();
+  }
+
+  /** A stop travels on another connection and may overtake the command, so it is repeated until that has ended. */
+  async #end(): Promise<void> {
+    const { mapping, stops, halt } = this.#options;
+    const stop = stopOf(mapping);
+    if (!stop) return;
+    if (mapping.kind === 'topic' && stop.kind === 'topic') {
+      this.#connection.send({ op: 'publish', topic: stop.name, msg: stop.message });
+      return void (await stops.deliver(stop));
+    }
+    for (const start = performance.now(); performance.now() - start < RECALL_PATIENCE; ) {
+      const wasQuiet = performance.now() - this.#lastSign > QUIET;
+      const wasAnswered = this.#answer !== undefined;
+      const reply = await stops.deliver(stop);
+      const caught = valueAt(reply, 'values.goals_canceling.0') !== undefined;
+      this.#wasCaught ||= caught;
+      if (stops.isClosed || (reply && !caught && wasQuiet) || (reply && wasAnswered)) return;
+      await within(RECALL_INTERVAL, this.#answered);
+      if (this.#answer && mapping.kind === 'action') return;
+    }
+    // A robot that is out of reach is stopped when it is back.
+    if (this.#connection.isOpen) halt(`The robot did not confirm that ${mapping.name} was cancelled.`);
+  }
+}
+
+/**
+ * Why a goal must not be sent to this action, if it must not. rosbridge never answers a goal that has no server.
+ * Cancelling a goal that does not exist shows that there is one, and that a real cancel would reach it.
+ */
+export async function probe(connection: Connection, name: string): Promise<string | undefined> {
+  const request = { goal_info: { goal_id: { uuid: [...randomBytes(16)] } } };
+  const reply = await connection.call(name + CANCEL, request, PROBE_PATIENCE);
+  if (!reply) return `The goal was not sent, since it could not be cancelled: ${name + CANCEL} does not answer.`;
+  return reply.result === false ? `The robot has no action server ${name}.` : undefined;
+}
+
+function outcomeOf({ op, result, status, values }: Frame): [ReportedOutcome, string?] {
+  const words = [values, valueAt(values, 'error_msg'), valueAt(values, 'message')];
+  const detail = words.find((each): each is string => typeof each === 'string' && each !== '');
+  if (result === false || valueAt(values, 'success') === false) return ['failed', detail];
+  if (op === 'service_response') return ['succeeded', detail];
+  if (status === GOAL.cancelled) return ['halted', 'The goal was cancelled on the robot.'];
+  // FollowWaypoints succeeds even if it skipped some.
+  if (valueAt(values, 'missed_waypoints.0') !== undefined) return ['failed', 'The robot missed a waypoint.'];
+  return status === GOAL.succeeded ? ['succeeded', detail] : ['failed', detail ?? 'The robot gave the goal up.'];
+}

@@ -1,0 +1,121 @@
+import type { Mapping } from '../../protocols/ros/mapping.ts';
+import { type Message, valueAt } from '../../protocols/ros/message.ts';
+import { resolveType } from '../../protocols/ros/names.ts';
+import { DEFAULT_DISTRO, isKiltedOrLater, type RosSettings, TYPES } from '../../protocols/ros/settings.ts';
+import { twistMessage } from '../../protocols/ros/velocity.ts';
+import type { Velocity } from '../../world/geometry.ts';
+import { Connection } from './connection.ts';
+import type { StateReader } from './state-reader.ts';
+
+/** Milliseconds. */
+const ROSAPI_PATIENCE = 2000;
+const REVIEW_INTERVAL = 250;
+const RETRY_INTERVAL = 3000;
+
+/**
+ * One spell of being connected: a connection on which state arrives, and one on which commands are published. Nothing
+ * that can block is ever sent on the second. When either closes, both do.
+ */
+export class Session {
+  /** True once the robot has been asked what it is, false if the session ended first. */
+  readonly ready: Promise<boolean>;
+  /** Resolves with the cause. */
+  readonly ended: Promise<string>;
+  readonly commands: Connection;
+  readonly reader: StateReader;
+  distro: string;
+  /** Unknown while nothing on the robot uses the velocity topic. */
+  velocityType: string | undefined;
+  /** The prefix of rosapi's services, if it runs. */
+  rosapi: string | undefined;
+  readonly #settings: RosSettings;
+  readonly #state: Connection;
+  readonly #heard = new Set<unknown>();
+
+  constructor(url: string, settings: RosSettings, mappings: readonly Mapping[], reader: StateReader) {
+    this.#settings = settings;
+    this.reader = reader;
+    this.distro = settings.distro ?? DEFAULT_DISTRO;
+    this.commands = new Connection(url);
+    this.#state = new Connection(url, {
+      frame: ({ op, topic, msg }) => {
+        if (op !== 'publish' || typeof topic !== 'string') return;
+        this.#heard.add(topic);
+        reader.take(topic, msg);
+      },
+    });
+    for (const [topic, type] of reader.topics) this.#state.send({ op: 'subscribe', topic, type });
+    this.#advertiseAll(mappings);
+    this.ready = this.#survey();
+    const timers = [setInterval(() => reader.refresh(), REVIEW_INTERVAL), setInterval(this.#retry, RETRY_INTERVAL)];
+    const closings = [this.commands, this.#state].map((each) => each.closed.then(() => each.trouble));
+    this.ended = Promise.race(closings).finally(() => {
+      timers.forEach(clearInterval);
+      this.close();
+    });
+  }
+
+  /** An empty message is a zero of either type, so a stop needs no survey. */
+  velocityMessage(velocity: Velocity): Message {
+    if (this.velocityType === undefined) return {};
+    const twist = twistMessage(velocity);
+    if (this.velocityType === TYPES.twist) return twist;
+    return { header: { frame_id: this.#settings.base_frame ?? 'base_link' }, twist };
+  }
+
+  close(): void {
+    this.commands.close();
+    this.#state.close();
+  }
+
+  /** Early, since DDS takes a while to match a new publisher. A late subscriber is replayed `queue_size` messages. */
+  #advertise(topic: string, type: string): void {
+    this.commands.send({ op: 'advertise', topic, type, queue_size: 1 });
+  }
+
+  #advertiseAll(mappings: readonly Mapping[]): void {
+    const { cmd_vel: velocities, speed_limit: limits } = this.#settings.names;
+    for (const channel of mappings.flatMap((mapping) => [mapping, mapping.stop ?? []].flat())) {
+      if (channel.kind === 'topic' && channel.name !== velocities) this.#advertise(channel.name, channel.type);
+    }
+    if (limits) this.#advertise(limits, TYPES.speed_limit);
+  }
+
+  async #survey(): Promise<boolean> {
+    const { cmd_vel: topic } = this.#settings.names;
+    for (const prefix of this.rosapi ? [] : ['/rosapi', '/rosapi_node']) {
+      const reply = await this.#state.call(`${prefix}/get_ros_version`, {}, ROSAPI_PATIENCE);
+      const distro = valueAt(reply, 'values.distro');
+      if (typeof distro !== 'string') continue;
+      this.rosapi = prefix;
+      this.distro = this.#settings.distro ?? (distro.toLowerCase() || DEFAULT_DISTRO);
+      break;
+    }
+    const type = topic && (await this.#askVelocityType(topic));
+    if (type && !this.velocityType) {
+      this.velocityType = type;
+      this.#advertise(topic, type);
+    }
+    return (await this.commands.opened) && !this.commands.isClosed && !this.#state.isClosed;
+  }
+
+  /** rosbridge drops a message of the wrong type without a word, so the type is asked for wherever it can be. */
+  async #askVelocityType(topic: string): Promise<string | undefined> {
+    const { stamped = this.rosapi ? undefined : isKiltedOrLater(this.distro) } = this.#settings;
+    if (stamped !== undefined) return stamped ? TYPES.twistStamped : TYPES.twist;
+    const reply = await this.#state.call(`${this.rosapi}/topic_type`, { topic }, ROSAPI_PATIENCE);
+    const type = resolveType(valueAt(reply, 'values.type'), 'topic');
+    return type === TYPES.twist || type === TYPES.twistStamped ? type : undefined;
+  }
+
+  /** rosbridge picks a subscription's QoS from the publishers that exist then, so one that came first may hear nothing. */
+  readonly #retry = (): void => {
+    if (this.#settings.names.cmd_vel && !this.velocityType) void this.#survey();
+    if (this.reader.locator.pose(performance.now())) return;
+    for (const [topic, type] of this.reader.topics) {
+      if (this.#heard.has(topic)) continue;
+      this.#state.send({ op: 'unsubscribe', topic });
+      this.#state.send({ op: 'subscribe', topic, type });
+    }
+  };
+}

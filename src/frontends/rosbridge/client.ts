@@ -1,0 +1,48 @@
+import { WebSocket } from 'ws';
+import type { Frame } from '../../protocols/ros/frames.ts';
+
+/** Bytes that may wait for a client. Past the first it gets no more sensor data, and past the second no replies. */
+const MAX_UNSENT_DATA = 64 * 1024;
+const MAX_UNSENT_REPLIES = 72 * 2 ** 20;
+const MAX_UNSENT_FRAMES = 4096;
+
+/** A planner's connection. One that does not read is still listened to, since it may yet send a stop. */
+export class Client {
+  readonly socket: WebSocket;
+  /** Whether its handshake was ros-mcp's. */
+  readonly isRosMcp: boolean;
+  /** The stream that its last publication joined, whose ending it is told of. */
+  following: number | undefined;
+  #unsent = 0;
+  #pinged: number | undefined;
+
+  constructor(socket: WebSocket, isRosMcp: boolean) {
+    this.socket = socket;
+    this.isRosMcp = isRosMcp;
+    socket.on('pong', () => {
+      this.#pinged = undefined;
+    });
+  }
+
+  get isOpen(): boolean {
+    return this.socket.readyState === WebSocket.OPEN;
+  }
+
+  reply(frame: Frame): void {
+    if (!this.isOpen || this.#unsent >= MAX_UNSENT_FRAMES || this.socket.bufferedAmount > MAX_UNSENT_REPLIES) return;
+    this.#unsent++;
+    this.socket.send(JSON.stringify(frame), () => this.#unsent--);
+  }
+
+  /** A slow reader misses messages rather than gets old ones. */
+  forward(frame: Buffer): void {
+    if (this.isOpen && this.socket.bufferedAmount <= MAX_UNSENT_DATA) this.socket.send(frame, { binary: false });
+  }
+
+  /** Milliseconds for which it has not read what it was sent, counted from the first time that this was asked. */
+  deafFor(): number {
+    if (this.#pinged === undefined && this.isOpen) this.socket.ping();
+    this.#pinged ??= performance.now();
+    return performance.now() - this.#pinged;
+  }
+}
