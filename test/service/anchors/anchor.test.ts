@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { COSIGNATURE, checkCheckpoint, writeVerifierKey } from '../../../src/audit/checkpoint.ts';
@@ -79,6 +79,14 @@ it('writes the file again if it vanishes under a running gate, and takes overlap
   const heads = [(await log.add(1)).head, (await log.add(1)).head];
   expect(await Promise.all(heads.map(anchor.send))).toEqual([undefined, undefined]);
   expect(held().size).toBe(102);
+});
+
+it('writes through a link', async () => {
+  const { log, held, target, anchorFor } = await anchored();
+  renameSync(target, `${target}.elsewhere`);
+  symlinkSync(`${target}.elsewhere`, target);
+  await anchorFor(log).send((await log.add(1)).head);
+  expect(held('.elsewhere').size).toBe(101);
 });
 
 it('is never created over a file', async () => {
