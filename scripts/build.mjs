@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { basename } from 'node:path';
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename, dirname, join } from 'node:path';
 import { build } from 'rolldown';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -13,11 +14,29 @@ await build({
   input: {
     index: 'src/index.ts',
     authguard: 'src/cli/main.ts',
+    console: 'src/console/index.ts',
     // Each command is an entry of its own, so that running one loads no other.
     ...entries(/^src\/cli\/commands\/[^/]+\.ts$/, 'commands'),
     ...entries(/\.worker\.ts$/, 'workers'),
   },
   platform: 'node',
-  external: (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`)),
+  external: (id) => ['#console', ...Object.keys(dependencies)].some((name) => id === name || id.startsWith(`${name}/`)),
   output: { dir: 'dist', format: 'esm', cleanDir: true, chunkFileNames: 'chunks/[name]-[hash].js' },
 });
+
+// The console's page. All that it loads is in dist/page.
+const APP = 'src/console/app';
+const installed = (name, file) => join(dirname(createRequire(import.meta.url).resolve(`${name}/package.json`)), file);
+const joined = (files) => files.map((file) => readFileSync(file, 'utf8')).join('\n');
+const FONT = '@fontsource-variable/inter';
+
+await build({
+  input: `${APP}/main.tsx`,
+  platform: 'browser',
+  tsconfig: `${APP}/tsconfig.json`,
+  output: { file: 'dist/page/app.js', format: 'esm', minify: true },
+});
+writeFileSync('dist/page/app.css', joined(sources.filter((path) => path.startsWith(`${APP}/styles/`)).sort()));
+writeFileSync('dist/page/LICENSES.txt', joined([installed('preact', 'LICENSE'), installed(FONT, 'LICENSE')]));
+copyFileSync(installed(FONT, 'files/inter-latin-wght-normal.woff2'), 'dist/page/inter.woff2');
+for (const file of ['index.html', 'icon.svg']) copyFileSync(`${APP}/${file}`, `dist/page/${file}`);

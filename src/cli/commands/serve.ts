@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { FEEDBACK_LEVELS, type FeedbackLevel } from '../../gate/decision.ts';
 import type { Service } from '../../service/serve.ts';
 import { InputError } from '../../world/input-error.ts';
+import { consoleOriginOption, usualOrigin } from '../console-origin.ts';
 import { folderOf, type GateOption, gateOption, jsonOption } from '../gate-option.ts';
 import { EXIT, report, warn } from '../output.ts';
 
@@ -12,6 +13,8 @@ export interface Options extends GateOption {
   readonly tlsCert?: string;
   readonly tlsKey?: string;
   readonly allowHost?: string[];
+  readonly console?: boolean;
+  readonly consoleOrigin?: string;
   readonly maxRate: number;
   readonly feedback: FeedbackLevel;
   readonly rosbridgePort?: number;
@@ -36,7 +39,17 @@ const ATTACHMENTS: readonly ((service: Service, options: Options) => Promise<Att
     const { url, close } = await serveRosbridge(desk, host.driver, { port, address, mappings });
     return { name: 'rosbridge', address: url, close };
   },
+  attachConsole,
 ];
+
+async function attachConsole(service: Service, options: Options): Promise<Attachment | undefined> {
+  if (options.console === false) return undefined;
+  const { openConsole } = await (await import('../../service/console-entry.ts')).loadConsole();
+  const origin = options.consoleOrigin ?? usualOrigin(service.url, options.tlsCert);
+  const { fetch, signInLink, close } = openConsole(service.host, { origin });
+  await service.mount(fetch);
+  return { name: 'console', address: signInLink(), close };
+}
 
 export function portNumber(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535)
@@ -59,6 +72,8 @@ export default function serve(program: Command): void {
     .option('--tls-cert <file>', 'a certificate chain, in PEM')
     .option('--tls-key <file>', 'its private key, in PEM')
     .option('--allow-host <name...>', 'further names that callers use for this server, as behind a proxy')
+    .addOption(consoleOriginOption('where browsers find the console, as behind a proxy; passkeys are tied to it'))
+    .option('--no-console', 'serve no console')
     .option('--max-rate <number>', "the planner's requests a second; a stop is exempt", rate, 1000)
     .addOption(
       new Option('--feedback <level>', 'how much of a decision the planner is told')
@@ -81,7 +96,9 @@ Example:
 }
 
 export async function run(options: Options): Promise<void> {
-  const { tlsCert, tlsKey, allowHost: allowHosts } = options;
+  const { tlsCert, tlsKey, allowHost = [], consoleOrigin } = options;
+  const named = consoleOrigin === undefined ? undefined : new URL(consoleOrigin);
+  const allowHosts = named ? [...allowHost, named.hostname, named.host] : allowHost;
   if ((tlsCert === undefined) !== (tlsKey === undefined))
     throw new InputError('Give --tls-cert and --tls-key together.');
   const tls =

@@ -1,0 +1,57 @@
+import { type Command, Option } from 'commander';
+import type { Role } from '../../signing/trust.ts';
+import { InputError } from '../../world/input-error.ts';
+import { consoleOriginOption } from '../console-origin.ts';
+import { folderOf, type GateOption, gateOption, jsonOption } from '../gate-option.ts';
+import { report } from '../output.ts';
+
+interface Options extends GateOption {
+  readonly key: string;
+  readonly role: Role[];
+  readonly robot?: string;
+  readonly validFor: string;
+  readonly consoleOrigin: string;
+}
+
+export default function invite(program: Command): void {
+  program
+    .command('invite')
+    .description('sign a link with which one person enrols a passkey in the console')
+    .argument('<person>', "their name, as the site's `approvals` spell it")
+    .requiredOption('--key <file>', "an operator's signing key")
+    .addOption(
+      new Option('--role <roles...>', 'what they may sign')
+        .choices(['operator', 'supervisor'])
+        .default(['supervisor'], 'supervisor'),
+    )
+    .option('--valid-for <duration>', 'how long the link works', '24h')
+    .addOption(consoleOriginOption('where their browser finds the console').default('http://localhost:7410'))
+    .addOption(gateOption())
+    .option('--robot <name>', 'away from the gate: the robot that it guards')
+    .addOption(jsonOption())
+    .addHelpText(
+      'after',
+      '\nExample:\n  authguard invite supervisor-a --key operator.key --console-origin https://gate.example',
+    )
+    .action(run);
+}
+
+async function run(written: string, options: Options): Promise<void> {
+  const [{ toDuration }, { timeText }, { signStatement }, { nameOf }, { loadSigningKey }] = await Promise.all([
+    import('../../authoring/reader/quantities.ts'),
+    import('../../authoring/summary.ts'),
+    import('../../gate/statements.ts'),
+    import('../people.ts'),
+    import('../signing-key.ts'),
+  ]);
+  const person = nameOf('the person', written);
+  const robot = options.robot === undefined ? (await folderOf(options)).config.robot : nameOf('--robot', options.robot);
+  const lifetime = toDuration(options.validFor);
+  if (!lifetime.ok || lifetime.value === 0)
+    throw new InputError(`--valid-for: ${lifetime.ok ? 'it must be above 0' : lifetime.problem}`);
+  const key = await loadSigningKey(options.key);
+  const body = { robot, person, roles: [...new Set(options.role)], expires: Date.now() + lifetime.value };
+  const link = `${options.consoleOrigin}/#invitation=${Buffer.from(signStatement('invitation', body, key)).toString('base64url')}`;
+  const warning = `Whoever opens this link first can sign as ${person} (${body.roles.join(', ')}) for ${robot}, so send it privately.`;
+  report(options, { ...body, link }, `${warning}\nIt works once, until ${timeText(body.expires)}.\n\n${link}`);
+}
