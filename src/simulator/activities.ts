@@ -5,6 +5,7 @@ import type { Action, FilledAction, Target } from '../world/action.ts';
 import type { Value } from '../world/action-types.ts';
 import { distanceTo, type Point } from '../world/geometry.ts';
 import { own, quote } from '../world/names.ts';
+import { behaviourAsDrive } from './behaviours.ts';
 import { type Body, TICK } from './body.ts';
 import { isNear, type Scene, type Spot } from './scene.ts';
 import { type Activity, drive, pause, ride, travel } from './travel.ts';
@@ -92,6 +93,8 @@ function activityOf(body: Body, filled: FilledAction): Activity {
   if (action === 'drive') return drive(body, filled);
   if (action === 'pick' && typeof args.object === 'string') return pick(body, args.object);
   if (action === 'place' && typeof args.object === 'string') return place(body, args.object, targets.at(-1));
+  const held = behaviourAsDrive(filled);
+  if (held) return drive(body, { ...filled, args: held });
   return moves(type) || type.blind_for !== undefined || action === 'navigate' ? move(body, filled) : pause(HANDLING);
 }
 

@@ -99,7 +99,10 @@ export class Scene {
     // Only the gate refuses a goal in a keep-out zone. A robot that is sent there goes.
     const room = this.#room(standing, terrain.keepOutClearance(to, 0.01) > 0);
     const stride = terrain.hasWalls ? Math.max(terrain.footprint, 0.05) : Math.max(0.2, this.site.tolerance.position);
-    return planPath(room, from, to, stride);
+    const path = planPath(room, from, to, stride);
+    // From inside a zone, the nearest edge may be a wall.
+    if (path || terrain.keepOutClearance(from, 0.01) > 0) return path;
+    return planPath(this.#room(standing, false), from, to, stride);
   }
 
   #room(standing: readonly Point[], heedsKeepOut: boolean): Room {

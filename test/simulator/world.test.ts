@@ -102,6 +102,21 @@ describe('finding the way', () => {
     expect(act(world, 'navigate', { to: 'dock' }).outcome).toBe('succeeded');
   });
 
+  test('leaves a zone whose nearest edge is a wall', () => {
+    const regions = {
+      bay: {
+        polygon: [
+          [6, 4],
+          [10, 4],
+          [10, 10],
+          [6, 10],
+        ],
+      },
+    };
+    const world = worldOf({ places, regions, safety: { keep_out: 'bay' } }, { start: { x: 9.3, y: 9.3 } }, walled());
+    expect(act(world, 'navigate', { to: 'dock' }).outcome).toBe('succeeded');
+  });
+
   test('keeps its distance from a person, and slows down near one', () => {
     const world = worldOf({ places, safety: { people: {} } }, { people: [{ route: [{ x: 5, y: 1 }] }] });
     world.begin(1, { action: 'navigate', args: { to: 'shelf', speed: 1 } });
