@@ -6,8 +6,8 @@ import type { RosSettings } from '../protocols/ros/settings.ts';
 import { stampOf, telemetryOf } from '../protocols/ros/telemetry.ts';
 import { type Action, type FilledAction, isStop } from '../world/action.ts';
 import { type ActionType, type Args, BUILT_IN_ACTIONS } from '../world/action-types.ts';
+import { behaviourAsDrive } from '../world/behaviours.ts';
 import type { State } from '../world/state.ts';
-import { behaviourAsDrive } from './behaviours.ts';
 import type { Transition, World } from './world.ts';
 
 /** Pixels along a side of the camera's picture, and metres across it. */

@@ -1,4 +1,4 @@
-import type { Action } from '../world/action.ts';
+import type { Action } from './action.ts';
 
 /** Radians a second. */
 const SPIN_RATE = 0.8;
