@@ -132,6 +132,10 @@ export function keepOutRule(site: Site, terrain: Terrain): SafetyRule {
     watch(action, state, blind) {
       if (!moves(action.type) || !terrain.hasKeepOut || (blind && !state.pose)) return undefined;
       if (action.action === 'drive') return measured(drive(action, state, 0));
+      // A behaviour that was checked as a drive may start in the rim too.
+      if (state.pose && action.targets.length === 0 && !leaving.has(action.args)) {
+        leaving.set(action.args, clearance(state.pose, 2 * rim + HAIR));
+      }
       if (lost(action, state.pose)) return missing('pose');
       if (!state.pose) return undefined;
       const clear = clearance(state.pose, 2 * rim + HAIR);

@@ -1,4 +1,5 @@
 import { type FilledAction, isStop } from '../world/action.ts';
+import { behaviourAsDrive } from '../world/behaviours.ts';
 import type { SiteMaps } from '../world/grid.ts';
 import { own } from '../world/names.ts';
 import type { Site } from '../world/site.ts';
@@ -43,6 +44,12 @@ function asOnSite({ actions }: Site, { action, args, type, targets }: FilledActi
   return { action, args, type: own(actions, action) ?? type, targets };
 }
 
+/** Nav2's straight behaviours have no goal to check, so their way is followed as a drive's is. */
+function asDrive(action: FilledAction): FilledAction | undefined {
+  const held = action.action === 'spin' ? undefined : behaviourAsDrive(action);
+  return held && { ...action, args: { ...action.args, ...held }, action: 'drive' };
+}
+
 /** Users' code may return anything, such as `false` or a promise. Only `undefined` accepts. */
 function hazardOf(rule: string, objection: Exclude<Objection, undefined>): Hazard {
   if (typeof objection === 'string') return { rule, message: objection };
@@ -74,7 +81,8 @@ async function ask(checker: SafetyChecker, action: FilledAction, state: State): 
 
 /** The safety check for a site. It reads no files: `openSafety` loads the maps, rules and checkers that a site names. */
 export function createSafety(site: Site, { maps, rules: added = [], checkers = [] }: SafetyOptions = {}): Safety {
-  const rules = [...builtInRules(site, maps), ...added];
+  const builtIn = new Set(builtInRules(site, maps));
+  const rules = [...builtIn, ...added];
   const names = [...rules, ...checkers].map(({ name }) => name);
   // A pressed emergency stop is obeyed even where the site does not insist on hearing of it.
   if (names.length > 0 && site.safety.emergency_stop === undefined) rules.unshift(emergencyStopRule(false));
@@ -97,9 +105,10 @@ export function createSafety(site: Site, { maps, rules: added = [], checkers = [
     check(given, state) {
       if (isStop(given)) return undefined;
       const action = asOnSite(site, given);
+      const driven = asDrive(action);
       for (const rule of rules) {
         try {
-          const objection = rule.check(action, state);
+          const objection = rule.check(driven && builtIn.has(rule) ? driven : action, state);
           if (objection !== undefined) return hazardOf(rule.name, objection);
         } catch (error) {
           return failure(rule.name, error);

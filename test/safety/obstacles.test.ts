@@ -121,6 +121,22 @@ describe.each([
   });
 });
 
+test("Nav2's straight behaviours are followed as drives, and can leave a rim", () => {
+  const straight = { args: { distance: 'number', speed: 'number' }, motion: true };
+  const actions = { back_up: straight, drive_on_heading: straight };
+  const { safety, check, fill } = safetyOf({ actions, regions: { pit }, safety: { keep_out: 'pit' } });
+  expect(check('drive_on_heading', { distance: 1, speed: 0.2 }, pose(6, 5))).toBeUndefined();
+  expect(check('drive_on_heading', { distance: 3, speed: 0.2 }, pose(6, 5))?.rule).toBe('keep_out');
+  expect(check('back_up', { distance: 3, speed: 0.2 }, pose(6, 5, Math.PI))?.rule).toBe('keep_out');
+  const retreat = fill('back_up', { distance: 1, speed: 0.05 });
+  expect(safety.check(retreat, pose(7.9, 5))).toBeUndefined();
+  expect([7.9, 7.85, 8.3].map((x) => safety.watch(retreat, pose(x, 5), false)?.rule)).toEqual([
+    undefined,
+    undefined,
+    'keep_out',
+  ]);
+});
+
 test('a place without coordinates can be kept out of', () => {
   const { check } = safetyOf({ places: ['hall', 'stairs'], safety: { keep_out: 'stairs' } });
   expect([check('navigate', { to: 'hall' }), check('navigate', { to: 'stairs' })?.rule]).toEqual([
