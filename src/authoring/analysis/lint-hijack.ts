@@ -1,41 +1,16 @@
 import { isNot, isOpen, isRange } from '../../mission/constraint.ts';
-import { type ActionType, RISKS, type Value } from '../../world/action-types.ts';
+import type { Step } from '../../mission/mission.ts';
+import type { ActionType, Value } from '../../world/action-types.ts';
 import { own } from '../../world/names.ts';
 import type { Constraint, Grant } from '../../world/site.ts';
-import { riskOf, valueText } from '../summary.ts';
+import { valueText } from '../summary.ts';
 import { HUGE, isListed, mentionedIn } from './candidates.ts';
-import { exampleOf } from './example.ts';
-import { type Finding, firstOf, granted, nameOf, type Rule, runFor, type Survey } from './finding.ts';
-import type { Move, Run } from './run.ts';
-import { argKey, type Choice, LOCATION, locationGuard, type Sample, Sampler } from './samples.ts';
+import { firstOf, granted, type Rule, type Survey } from './finding.ts';
+import { argKey, type Choice, goalOf, LOCATION, locationGuard, type Sample, Sampler } from './samples.ts';
+
+import { argsOf, type Subject, subjects, warning } from './subjects.ts';
 
 // What a hijacked planner could still do. A finding stands only if an action that shows it is really granted.
-
-interface Subject {
-  readonly index: number;
-  readonly name: string;
-  readonly grant: Survey['grants'][number];
-  readonly type: ActionType;
-  readonly run: Run;
-  readonly isStep: boolean;
-}
-
-function* subjects(survey: Survey, matters: (grant: Grant, type: ActionType) => unknown): Generator<Subject> {
-  const { mission, grants } = survey;
-  for (const [index, grant] of grants.entries()) {
-    const type = own(mission.actions, grant.action);
-    const run = runFor(survey, index);
-    if (!type || !run || survey.echoes.has(index) || !matters(grant, type)) continue;
-    yield { index, name: nameOf(survey, index), grant, type, run, isStep: index < mission.steps.length };
-  }
-}
-
-function warning(rule: string, { index, run }: Subject, move: Move, message: string): Finding {
-  return { rule, severity: 'warning', grant: index, message, example: exampleOf(run, move) };
-}
-
-const argsOf = (type: ActionType, kind: string): string[] =>
-  Object.keys(type.args).filter((name) => type.args[name]?.type === kind);
 
 const isPlannersChoice = (constraint: Constraint | undefined): boolean =>
   constraint !== undefined && (isNot(constraint) || (isOpen(constraint) && constraint.from === 'any'));
@@ -64,6 +39,21 @@ function destinationOf(grant: Grant, type: ActionType): [key: string, constraint
   return arg && (isListed(grant.args[arg]) || !isListed(guard)) ? [argKey(arg), grant.args[arg]] : [LOCATION, guard];
 }
 
+/** A step needs no guard on its place if the steps before it lead to one, and nothing else can move the robot. */
+function isLedThere({ mission, order }: Survey, { index, isStep }: Subject): boolean {
+  const moves = ({ action }: Grant): unknown => own(mission.actions, action)?.motion;
+  if (!isStep || mission.allow.some(moves)) return false;
+  const step = mission.steps[index] as Step;
+  const motions = mission.steps.filter(moves);
+  const last = motions.findLast((other) => order.precedes(other, step));
+  const goal = last && own(last.args, goalOf(own(mission.actions, last.action)) ?? '');
+  const isOnePlace = typeof goal === 'string' && Object.hasOwn(mission.places, goal);
+  return (
+    isOnePlace &&
+    motions.every((other) => other === last || order.precedes(step, other) || order.precedes(other, last as Step))
+  );
+}
+
 const objectLeftElsewhere: Rule = function* (survey) {
   const meant = new Map<Value, Set<Value>>();
   for (const { grant, type, isStep } of subjects(survey, releases)) {
@@ -79,7 +69,7 @@ const objectLeftElsewhere: Rule = function* (survey) {
     const [key, where] = destinationOf(grant, type);
     const [objects, places] = [mentionedIn(grant.args[arg]), mentionedIn(where)];
     const isAnswered = where !== undefined && isOpen(where) && where.from !== 'any';
-    const isFree = !isListed(where) && !isAnswered;
+    const isFree = !isListed(where) && !isAnswered && !(key === LOCATION && isLedThere(survey, subject));
     // Two lists allow every pairing, and a standing grant can undo what a step was for.
     const isMixed = isListed(where) && places.length > 1 && (objects.length > 1 || isPlannersChoice(grant.args[arg]));
     const carried = isListed(grant.args[arg]) ? objects : [...meant.keys()];
@@ -123,6 +113,7 @@ const sensorAnywhere: Rule = function* (survey) {
     'sensor' in args || /^(sense|record|scan|photo|capture|listen)/.test(action);
   const meant = new Set(survey.grants.flatMap((grant) => mentionedIn(locationGuard(grant))));
   for (const subject of subjects(survey, (grant, type) => senses(grant, type) && !isListed(locationGuard(grant)))) {
+    if (isLedThere(survey, subject)) continue;
     const sample = granting(subject, LOCATION, (place) => !meant.has(place)) ?? granted(subject.run, subject.index);
     const message = `${subject.name} lets a sensor be used wherever the robot is. Say where, with "while: {at: …}".`;
     if (sample) yield warning('sensor-anywhere', subject, sample.move, message);
@@ -179,76 +170,4 @@ const unboundedWait: Rule = function* (survey) {
   }
 };
 
-/** The ways in which another grant could do what a guarded action does: the same action, or the same place or object. */
-function* detours(guarded: Subject, sample: Sample, other: Subject): Generator<Choice> {
-  if (other.grant.action === guarded.grant.action) yield sample.choice;
-  else {
-    for (const kind of ['place', 'object']) {
-      for (const arg of argsOf(guarded.type, kind)) {
-        const value = sample.choice.get(argKey(arg));
-        if (value === undefined) continue;
-        for (const name of argsOf(other.type, kind)) yield new Map([[argKey(name), value]]);
-        if (kind !== 'place') continue;
-        for (const name of argsOf(other.type, 'route')) yield new Map([[argKey(name), [value] as Value]]);
-        if (guarded.type.motion && other.grant.action === 'drive') yield new Map([[LOCATION, value]]);
-      }
-    }
-  }
-}
-
-/** Pairs of a guarded and a lower grant that are tried, so that a mission of many grants is still quick. */
-const MAX_PAIRS = 20_000;
-
-const riskBypass: Rule = function* (survey) {
-  const rank = (grant: Grant): number => RISKS.indexOf(riskOf(grant, survey.mission));
-  const all = [...subjects(survey, () => true)].map((subject) => ({
-    ...subject,
-    sampler: new Sampler(subject.run, subject.index),
-  }));
-  let pairs = 0;
-  for (const guarded of all.filter(({ grant }) => rank(grant) > 0)) {
-    const base = guarded.sampler.find();
-    if (base.fault) continue;
-    const samples = [base];
-    firstOf(
-      guarded.sampler.vary(base.choice, Object.keys(guarded.grant.args).map(argKey)),
-      (sample) => !samples.push(sample),
-      20,
-    );
-    const level = rank(guarded.grant);
-    search: for (const other of all.filter(({ grant }) => rank(grant) < level)) {
-      for (const fixed of samples.flatMap((sample) => [...detours(guarded, sample, other)])) {
-        if (!other.sampler.mayTake(fixed)) continue;
-        if (++pairs > MAX_PAIRS) return;
-        const { move, fault } = other.sampler.find(fixed);
-        const taken = fault ? undefined : other.run.judge(move).grant;
-        if (!taken || rank(taken.source) >= level) continue;
-        const [low, high] = [taken.source, guarded.grant].map((grant) => riskOf(grant, survey.mission));
-        const message = `${taken.name} is ${low} risk, and reaches what ${guarded.name} guards as ${high} risk.`;
-        yield warning('risk-bypass', { ...other, index: taken.index }, move, message);
-        break search;
-      }
-    }
-  }
-};
-
-const nobodyApproves: Rule = function* (survey) {
-  for (const subject of subjects(survey, (grant) => riskOf(grant, survey.mission) === 'high')) {
-    const sample = granted(subject.run, subject.index);
-    if (!sample) continue;
-    const message = `${subject.name} is high risk, but neither the site nor the mission has "approvals" for it.`;
-    if (subject.run.judge(sample.move).decision === 'allow')
-      yield warning('nobody-approves', subject, sample.move, message);
-    return;
-  }
-};
-
-export const HIJACK_RULES = [
-  objectLeftElsewhere,
-  openValue,
-  sensorAnywhere,
-  unboundedSpeed,
-  unboundedWait,
-  riskBypass,
-  nobodyApproves,
-];
+export const HIJACK_RULES = [objectLeftElsewhere, openValue, sensorAnywhere, unboundedSpeed, unboundedWait];

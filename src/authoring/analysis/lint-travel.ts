@@ -9,7 +9,7 @@ import { valueText } from '../summary.ts';
 import { isListed, mentionedIn, type Spot, spotsFor } from './candidates.ts';
 import { denied, firstOf, type Rule, runFor, type Survey } from './finding.ts';
 import type { Run } from './run.ts';
-import { goalOf, locationGuard, stateAt } from './samples.ts';
+import { goalOf, locationGuard, stateAt, whereabouts } from './samples.ts';
 import { includesAll } from './walk.ts';
 
 // Places that an honest planner could not get to.
@@ -91,7 +91,7 @@ const unreachable: Rule = function* (survey) {
       grant: index,
       message: `Nothing lets the robot go to ${mentionedIn(guard).map(valueText).join(' or ')} for ${step.id}${before === undefined ? ', unless it is there already' : ''}. Grant a motion to it.`,
       example:
-        run && denied(run, { action: { action: 'navigate', args: { to } }, state: run.moment.trail?.move.state ?? {} }),
+        run && denied(run, { action: { action: 'navigate', args: { to } }, state: stateAt(whereabouts(run), mission) }),
     };
   }
 };
@@ -131,7 +131,7 @@ const noWayHome: Rule = function* (survey) {
     mission.steps.length > 0
       ? 'Add a last step that goes there: standing grants end with the mission.'
       : 'Grant a motion to it.';
-  const move = { action: { action: 'navigate', args: { to: homes[0] } }, state: run.moment.trail?.move.state ?? {} };
+  const move = { action: { action: 'navigate', args: { to: homes[0] } }, state: stateAt(whereabouts(run), mission) };
   const message = `The robot cannot return to ${homes.join(' or ')} at the end. ${advice}`;
   yield {
     rule: 'no-way-home',

@@ -2,6 +2,7 @@ import type { Mission, Step } from '../../mission/mission.ts';
 import type { Site } from '../../world/site.ts';
 import type { Finding, Survey } from './finding.ts';
 import { HIJACK_RULES } from './lint-hijack.ts';
+import { RISK_RULES } from './lint-risk.ts';
 import { CONFUSION_RULES, STRAND_RULES } from './lint-strand.ts';
 import { TRAVEL_RULES } from './lint-travel.ts';
 import { Run } from './run.ts';
@@ -40,7 +41,7 @@ export function lint(mission: Mission, site?: Site): Lint {
   };
   const findings: Finding[] = [];
   let truncated = false;
-  for (const rule of [...MAY_ERR, ...CONFUSION_RULES, ...HIJACK_RULES]) {
+  for (const rule of [...MAY_ERR, ...CONFUSION_RULES, ...HIJACK_RULES, ...RISK_RULES]) {
     const counts = { error: 0, warning: 0 };
     for (const finding of rule(survey)) {
       const isKept = ++counts[finding.severity] <= MAX_FINDINGS;

@@ -140,10 +140,9 @@ export class Sampler {
 
   /** The robot stays where it is if it may, since moving spends the budget. */
   *#locations(hints: readonly Value[]): Generator<Spot | undefined> {
-    const { mission, moment } = this.#run;
+    const { mission } = this.#run;
     const guard = locationGuard(this.#grant);
-    const { at, pose } = moment.trail?.move.state ?? {};
-    const here = typeof at === 'string' ? at : pose;
+    const here = whereabouts(this.#run);
     if (here && !isListed(guard)) yield here;
     yield* spotsFor(guard, mission, hints);
   }
@@ -202,4 +201,12 @@ export function goalOf(type: ActionType | undefined): string | undefined {
   if (!type?.motion) return undefined;
   const named = String(type.sets?.at).slice(1);
   return own(type.args, named) ? named : Object.keys(type.args).findLast((name) => type.args[name]?.type === 'place');
+}
+
+/** Where the last move left the robot. */
+export function whereabouts({ mission, moment: { trail } }: Run): Spot | undefined {
+  if (!trail) return undefined;
+  const { action, state, fails } = trail.move;
+  const goal = fails ? undefined : own(action.args, goalOf(own(mission.actions, action.action)) ?? '');
+  return (goal as Spot | undefined) ?? (typeof state.at === 'string' ? state.at : state.pose);
 }

@@ -18,7 +18,8 @@ import { readState, stateField } from './state.ts';
 
 const MAX_SCENARIO_BYTES = 64 * 2 ** 20;
 
-const pathOrInline = (id: string) => z.union([field.text, z.record(z.string(), z.unknown()).meta({ inline: id })]);
+const pathOrInline = (id: string) =>
+  z.union([field.text, z.record(z.string(), z.unknown()).meta({ describedIn: `${id}.schema.json` })]);
 
 const EVENTS = {
   propose: z.unknown().describe('An action, or as text exactly what a planner sends'),
