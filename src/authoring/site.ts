@@ -6,6 +6,7 @@ import { actionTypeField, resolveActionTypes } from './action-types.ts';
 import { placeField, regionField } from './areas.ts';
 import { checkTemplates, type Templates, templateField } from './drafting/templates.ts';
 import { approvalsField, GrantReader, grantField } from './grants.ts';
+import { siteSources } from './maps/site-sources.ts';
 import { Document, type Source } from './reader/document.ts';
 import * as field from './reader/fields.ts';
 import { resolveSafety, safetySection } from './safety-section.ts';
@@ -70,7 +71,9 @@ export function parseSite(source: Source, file?: string): Site {
   };
   const safety = resolveSafety(written.safety ?? {}, document.at('safety'), site);
   document.finish();
-  return { ...site, safety };
+  const read = { ...site, safety };
+  siteSources.set(read, document);
+  return read;
 }
 
 /** Templates only help to write a mission, so they are no part of the `Site` that a gate holds. */

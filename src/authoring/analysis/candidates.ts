@@ -54,16 +54,19 @@ export function* spotsFor(constraint: Constraint | undefined, terms: Terms, hint
   const listed = isListed(constraint) ? (mentionedIn(constraint) as Spot[]) : undefined;
   const isRegion = (spot: Spot): spot is string => typeof spot === 'string' && Object.hasOwn(terms.regions, spot);
   yield* listed?.filter((spot) => !isRegion(spot)) ?? [];
-  const names = [...(listed ?? hints), ...(terms.stay_within ?? [])].filter((name) => typeof name === 'string');
-  const areas = names.flatMap((name) => areaNamed(terms, name) ?? []);
+  const areasOf = (names: readonly Value[]): Area[] =>
+    names.flatMap((name) => (typeof name === 'string' && areaNamed(terms, name)) || []);
+  const areas = areasOf(listed ?? hints);
   if (listed && areas.length === 0) return;
+  const fits = (point: Point): boolean => !listed || areas.some((area) => distanceTo(area, point) === 0);
   for (const name in terms.places) {
     const place = terms.places[name];
-    const near = listed ? place && areas.some((area) => distanceTo(area, centreOf(place)) === 0) : true;
-    if (near && !listed?.includes(name)) yield name;
+    if (!listed || (place && fits(centreOf(place)) && !listed.includes(name))) yield name;
   }
-  for (const area of areas) yield* pointsIn(area);
-  yield* hints.filter((hint): hint is Point => typeof hint === 'object' && !Array.isArray(hint));
+  for (const area of [...areas, ...areasOf(terms.stay_within ?? [])]) {
+    for (const point of pointsIn(area)) if (fits(point)) yield point;
+  }
+  yield* hints.filter((hint): hint is Point => typeof hint === 'object' && !Array.isArray(hint) && fits(hint));
   if (!listed) yield { x: HUGE, y: HUGE };
 }
 

@@ -1,3 +1,4 @@
+import { rulesFor } from '../../approval/approval.ts';
 import { RISKS, type Value } from '../../world/action-types.ts';
 import type { Grant } from '../../world/site.ts';
 import { riskOf } from '../summary.ts';
@@ -62,12 +63,12 @@ const riskBypass: Rule = function* (survey) {
 };
 
 const nobodyApproves: Rule = function* (survey) {
+  if (rulesFor('high', [survey.mission.approvals]).length > 0) return;
   for (const subject of subjects(survey, (grant) => riskOf(grant, survey.mission) === 'high')) {
     const sample = granted(subject.run, subject.index);
     if (!sample) continue;
     const message = `${subject.name} is high risk, but neither the site nor the mission has "approvals" for it.`;
-    if (subject.run.judge(sample.move).decision === 'allow')
-      yield warning('nobody-approves', subject, sample.move, message);
+    yield warning('nobody-approves', subject, sample.move, message);
     return;
   }
 };

@@ -1,12 +1,11 @@
 import * as z from 'zod';
 import type { Message, Model } from '../../llm/model.ts';
 import { InputError } from '../../world/input-error.ts';
-import { own } from '../../world/names.ts';
 import type { Site } from '../../world/site.ts';
 import { parseStrictJson } from '../../world/strict-json.ts';
-import { itemsOf } from './grounding.ts';
+import { Evidence } from './evidence.ts';
 import type { Template, Templates } from './templates.ts';
-import { cuesOf, FILLERS, type Task, wordsOf } from './words.ts';
+import type { Task } from './words.ts';
 
 // The model writes no grant. It picks templates and points at words of the request, and a word that the operator
 // did not write counts for nothing, so it can neither guess a name nor add one.
@@ -57,7 +56,7 @@ function instructions(site: Site, templates: Templates): string {
   ].join('\n');
 }
 
-function answerSchema(templates: Templates): object {
+function answerSchema(templates: Templates, most: number): object {
   const form = (name: string, keys: readonly string[]): object => ({
     type: 'object',
     properties: { task: { const: name }, ...Object.fromEntries(keys.map((key) => [key, { type: 'string' }])) },
@@ -65,7 +64,7 @@ function answerSchema(templates: Templates): object {
     additionalProperties: false,
   });
   const anyOf = [...Object.entries(templates).map(([name, template]) => form(name, keysOf(template))), form(OTHER, [])];
-  const tasks = { type: 'array', items: { anyOf }, minItems: 1, maxItems: MAX_TASKS };
+  const tasks = { type: 'array', items: { anyOf }, minItems: 1, maxItems: most };
   return { type: 'object', properties: { tasks }, required: ['tasks'], additionalProperties: false };
 }
 
@@ -91,56 +90,27 @@ export async function askModel(
   const text = await model.ask({
     system: instructions(site, templates),
     messages: [...messages, { role: 'user', content: request }],
-    schema: answerSchema(templates),
+    // Small models pad the list. A second task takes a second clause.
+    schema: answerSchema(
+      templates,
+      Math.min(MAX_TASKS, request.split(/\b(?:and then|and|then|after|before)\b|[,;.]\s/i).length),
+    ),
     temperature: 0,
     maxTokens: 400,
   });
   const json = parseStrictJson(/^\s*```\w*\n(.*)```\s*$/s.exec(text)?.[1] ?? text, 16_384);
   const tasks = json.ok ? answer.safeParse(json.value).data?.tasks : undefined;
   if (!tasks) throw new InputError(`${model.name} did not answer with a list of tasks. Try again, or use --no-model.`);
-  const words = wordsOf(request);
-  const read = tasks.map(({ task, ...values }) => {
-    const template = own(templates, task);
-    const phrases = keysOf(template ?? { about: '', say: [] }).map((key) => [
+  if (!tasks.every(({ task }) => Object.hasOwn(templates, task))) return undefined;
+  const evidence = new Evidence(request);
+  const read = tasks.map(({ task, ...values }): Task => {
+    const template = templates[task] as Template;
+    const phrases = keysOf(template).map((key) => [
       key,
-      quoted([values[key] ?? ''].flat().join(', '), key, template as Template, words),
+      evidence.quote([values[key] ?? ''].flat().join(', '), key, template),
     ]);
-    return template && { template: task, phrases: Object.fromEntries(phrases.filter(([, phrase]) => phrase)) };
+    return { template: task, phrases: Object.fromEntries(phrases.filter(([, phrase]) => phrase)) };
   });
-  return read.every((task) => task !== undefined) ? read : undefined;
-}
-
-/** What is left of a value once only the operator's words count. */
-function quoted(value: string, key: string, template: Template, request: readonly string[]): string {
-  const type = template.fields?.[key]?.type;
-  const mine = cuesOf(template, key);
-  const rivals = keysOf(template).filter((other) => other !== key && template.fields?.[other]?.type === type);
-  const foreign = rivals.flatMap((other) => cuesOf(template, other)).filter((cue) => !mine.includes(cue));
-  // "From the store" cannot be a destination, whatever the model says.
-  const suits = (at: number): boolean =>
-    !foreign.includes(request.slice(0, at).findLast((word) => !FILLERS.has(word)) ?? '');
-  const items = type === 'places' ? itemsOf(value) : [value];
-  return items
-    .map((item) =>
-      longestRun(
-        wordsOf(item).filter((word) => !FILLERS.has(word)),
-        request,
-        suits,
-      ),
-    )
-    .filter(Boolean)
-    .join(', ');
-}
-
-/** The longest stretch of the words that stands in the request. Nothing if it stands only where it does not suit. */
-function longestRun(words: readonly string[], request: readonly string[], suits: (at: number) => boolean): string {
-  for (let length = Math.min(words.length, request.length); length > 0; length--) {
-    for (let start = 0; start + length <= words.length; start++) {
-      const run = words.slice(start, start + length);
-      const places = [...request.keys()].filter((at) => run.every((word, offset) => request[at + offset] === word));
-      // An "a" by itself is the article, not the end of "medicine-a".
-      if (places.length > 0 && run.join() !== 'a') return places.some(suits) ? run.join(' ') : '';
-    }
-  }
-  return '';
+  evidence.checkNothingIsLeftOut(site);
+  return read;
 }

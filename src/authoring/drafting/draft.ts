@@ -59,7 +59,7 @@ const UNWEIGHED = /^(not|no|never|avoid|avoiding|except|without|instead|unless|i
 
 /** The text of a mission file that grants what the request asks for, and nothing else. */
 export async function draftMission(request: string, options: DraftOptions): Promise<string> {
-  const { site, robot, model } = options;
+  const { site, robot } = options;
   if (request.length > MAX_REQUEST) throw new InputError(`a request has at most ${MAX_REQUEST} characters`);
   // The site's own come first, which wins a tie, and last, which replaces a built-in one of the same name.
   const templates = { ...options.templates, ...BUILT_IN_TEMPLATES, ...options.templates };
@@ -74,9 +74,8 @@ export async function draftMission(request: string, options: DraftOptions): Prom
       `A draft cannot weigh ${quote(unweighed)}. Say only what the robot is to do: all else is denied.`,
     );
   }
-  const tasks = model ? await askModel(model, rest.trim(), site, templates) : matchTasks(rest, templates);
+  const tasks = await tasksIn(rest, templates, options);
   if (!tasks) throw new InputError(`No template fits ${quote(request)}. These do:\n${waysToAsk(templates)}`);
-  if (model) checkNothingIsLeftOut(words, tasks, site);
 
   const { stay_within, steps, allow } = compose(await fillAll(tasks, templates, options));
   const actions = JSON.stringify([steps, allow]);
@@ -109,21 +108,29 @@ function waysToAsk(templates: Templates): string {
     .join('\n');
 }
 
-/** A name or a number that the model passed over means that the draft would not be what was asked for. */
-function checkNothingIsLeftOut(words: readonly string[], tasks: readonly Task[], site: Site): void {
-  const spaced = (list: readonly string[]): string => ` ${list.join(' ')} `;
-  const used = spaced(
-    tasks.flatMap(({ phrases }) => Object.values(phrases).flatMap((phrase) => [...wordsOf(phrase), ';'])),
-  );
-  const names = [...Object.keys({ ...site.places, ...site.regions }), ...(site.objects ?? [])];
-  const mentioned = [...names, ...words.filter((word) => /^\d/.test(word))].filter((name) =>
-    spaced(words).includes(spaced(wordsOf(name))),
-  );
-  const lost = mentioned.find((name) => !used.includes(spaced(wordsOf(name))));
-  if (lost)
-    throw new InputError(
-      `The request mentions ${quote(lost)}, but the model found no use for it. Say what it is for, in other words.`,
-    );
+/** A model's reading that fails its checks, or is no reading at all, gives way to the templates' own patterns. */
+async function tasksIn(
+  request: string,
+  templates: Templates,
+  { model, site }: DraftOptions,
+): Promise<Task[] | undefined> {
+  const matched = matchTasks(request, templates);
+  try {
+    const read = model && (await askModel(model, request.trim(), site, templates));
+    return read && (!matched || gapsIn(read, templates) <= gapsIn(matched, templates)) ? read : matched;
+  } catch (error) {
+    if (matched && error instanceof InputError) return matched;
+    throw error;
+  }
+}
+
+/** How many fields the operator would have to be asked for. */
+function gapsIn(tasks: readonly Task[], templates: Templates): number {
+  return tasks.flatMap(({ template, phrases }) =>
+    Object.entries<FieldType>(templates[template]?.fields ?? {}).filter(
+      ([name, type]) => !(name in phrases) && type.default === undefined,
+    ),
+  ).length;
 }
 
 async function fillAll(
