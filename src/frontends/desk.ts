@@ -2,6 +2,9 @@ import { type Decision, type Feedback, type FeedbackLevel, feedback } from '../g
 import type { Ending } from '../gate/endings.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { ActionView, MissionView } from '../gate/status.ts';
+import type { Mission } from '../mission/mission.ts';
+import type { Upstream } from '../protocols/mcp.ts';
+import { type ToolDefinition, toolsOf } from '../protocols/tools.ts';
 import { Rate } from './rate.ts';
 
 export interface DeskOptions {
@@ -29,19 +32,31 @@ export interface Standing {
   readonly unsettled: readonly ActionView[];
 }
 
+/** Over the rate, a longer message is not even parsed. */
+const MAX_STOP_LENGTH = 4096;
+
 /** The planner's side of one gate. HTTP and MCP share it, so that they tell a planner the same and no more. */
 export class Desk {
   readonly gate: Gate;
   readonly rate: Rate;
+  /** The robot's own MCP server, where the driver wraps one. */
+  readonly upstream: Upstream | undefined;
   readonly level: FeedbackLevel;
   /** Called on each stop that comes through this desk. */
   readonly stopListeners = new Set<() => void>();
   readonly #waiters = new Map<number, Set<(ending?: Ending) => void>>();
+  #tools: { readonly mission: Mission | undefined; readonly list: readonly ToolDefinition[] } | undefined;
 
-  constructor(gate: Gate, { feedback: level, maxRate }: DeskOptions) {
+  constructor(gate: Gate, { feedback: level, maxRate }: DeskOptions, upstream?: Upstream) {
+    this.upstream = upstream;
     this.gate = gate;
     this.level = level;
     this.rate = new Rate(maxRate);
+  }
+
+  /** Whether a message fits the planner's rate, or else is a stop. Each KiB counts as a further request. */
+  admits(message: string, isStop: (message: string) => boolean): boolean {
+    return this.rate.take(1 + (message.length >> 10)) || (message.length <= MAX_STOP_LENGTH && isStop(message));
   }
 
   stop(): Feedback {
@@ -73,6 +88,15 @@ export class Desk {
     const { robot, now, mission, halt, running, pending, unsettled } = this.gate.status();
     const waiting = pending.map(({ request: { counter: id, action, args } }) => ({ id, action, args }));
     return { robot, now, mission, halted: Boolean(halt), running, pending: waiting, unsettled };
+  }
+
+  /** Tool definitions narrowed to what is granted. The same list, for as long as the mission is the same. */
+  tools(): readonly ToolDefinition[] {
+    const mission = this.gate.mission()?.mission;
+    if (!this.#tools || this.#tools.mission !== mission) {
+      this.#tools = { mission, list: toolsOf(mission, this.gate.site, this.upstream?.descriptions) };
+    }
+    return this.#tools.list;
   }
 
   /** The gate is asked once for each id, so that polling a long action leaves nothing behind. */

@@ -11,11 +11,12 @@ export class Rate {
     this.#tokens = burst;
   }
 
+  /** A cost above the burst takes a full bucket, and leaves a debt. */
   take(cost = 1): boolean {
     const now = performance.now();
     this.#tokens = Math.min(this.#burst, this.#tokens + (now - this.#at) * this.#perMillisecond);
     this.#at = now;
-    if (this.#tokens < cost) return false;
+    if (this.#tokens < Math.min(cost, this.#burst)) return false;
     this.#tokens -= cost;
     return true;
   }

@@ -1,13 +1,18 @@
 import type { RequestListener } from 'node:http';
-import { Desk, type DeskOptions } from '../frontends/desk.ts';
+import type { Desk, DeskOptions } from '../frontends/desk.ts';
 import { Share } from '../frontends/http/connections.ts';
 import { Fault, refuse } from '../frontends/http/exchange.ts';
 import { type Listener, type ListenOptions, listen } from '../frontends/http/listener.ts';
-import { RobotApi } from '../frontends/http/robot-api.ts';
+import { NO_ROUTE } from '../frontends/http/robot-api.ts';
 import type { GateFolder } from './folder.ts';
 import { type Host, type HostOptions, hostGate } from './host.ts';
+import type { ServiceLog } from './serve-log.ts';
+import { listenForMcp } from './serve-mcp.ts';
+import { type ServedRobot, serveRobot } from './serve-robot.ts';
 
-export interface ServeOptions extends ListenOptions, DeskOptions, HostOptions {}
+export interface ServeOptions extends ListenOptions, DeskOptions, HostOptions {
+  readonly log?: ServiceLog;
+}
 
 /** A gate that is being served. */
 export interface Service {
@@ -22,22 +27,27 @@ export interface Service {
 }
 
 const PREFIX = '/v1';
+/** Routes that are also served where clients look for them by habit. */
+const UNPREFIXED = /^\/(?:mcp|health|metrics|openapi\.json)(?:\?|$)/;
 
 export async function serveGate(folder: GateFolder, options: ServeOptions): Promise<Service> {
-  const tokens = { planner: folder.bearerToken('planner'), robot: folder.bearerToken('robot') };
   let handle: RequestListener = (_, response) => refuse(response, new Fault('unavailable', 'The gate is starting.'));
-  let mounted: RequestListener = (_, response) => refuse(response, new Fault('not_found', 'There is no such route.'));
+  let mounted: RequestListener = (_, response) => refuse(response, NO_ROUTE);
   // A port that is taken is found out before the robot is touched.
   const listener: Listener = await listen(options, (request, response) => handle(request, response));
-  const host = await hostGate(folder, 'serve', options).catch(async (error) => {
-    await listener.close();
+  const opened: (() => unknown)[] = [listener.close];
+  const close = async (): Promise<void> => {
+    for (const release of opened.splice(0)) await release();
+  };
+  const { host, robot } = await open(folder, options, opened).catch(async (error) => {
+    await close();
     throw error;
   });
-  const desk = new Desk(host.gate, options);
-  const api = new RobotApi({ desk, tokens });
+  const { api, desk } = robot;
   handle = (request, response) => {
     const url = request.url as string;
     if (url.startsWith(`${PREFIX}/`)) api.handle(request, response, url.slice(PREFIX.length));
+    else if (UNPREFIXED.test(url)) api.handle(request, response, url);
     else mounted(request, response);
   };
   return {
@@ -54,9 +64,20 @@ export async function serveGate(folder: GateFolder, options: ServeOptions): Prom
         void pass(request, response);
       };
     },
-    async close() {
-      await host.close();
-      await listener.close();
-    },
+    close,
   };
+}
+
+/** Adds to `opened` what closes each part, in the order of closing: the robot is stopped first. */
+async function open(
+  folder: GateFolder,
+  options: ServeOptions,
+  opened: (() => unknown)[],
+): Promise<{ host: Host; robot: ServedRobot }> {
+  const host = await hostGate(folder, 'serve', options);
+  opened.unshift(host.close);
+  const robot = await serveRobot(host, options);
+  opened.splice(1, 0, robot.close);
+  opened.unshift(await listenForMcp(host, robot));
+  return { host, robot };
 }

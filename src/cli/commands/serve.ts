@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { FEEDBACK_LEVELS, type FeedbackLevel } from '../../gate/decision.ts';
+import { type Command, InvalidArgumentError } from 'commander';
+import type { FeedbackLevel } from '../../gate/decision.ts';
 import type { Service } from '../../service/serve.ts';
 import { InputError } from '../../world/input-error.ts';
 import { consoleOriginOption, usualOrigin } from '../console-origin.ts';
 import { folderOf, type GateOption, gateOption, jsonOption } from '../gate-option.ts';
 import { EXIT, report, warn } from '../output.ts';
+import { addPlannerOptions, signalled } from '../planner-options.ts';
 
 export interface Options extends GateOption {
   readonly host: string;
@@ -15,12 +16,16 @@ export interface Options extends GateOption {
   readonly allowHost?: string[];
   readonly console?: boolean;
   readonly consoleOrigin?: string;
+  readonly log?: boolean;
   readonly maxRate: number;
   readonly feedback: FeedbackLevel;
   readonly rosbridgePort?: number;
   readonly rosbridgeHost?: string;
   readonly rosbridgeMappings?: string;
 }
+
+/** Milliseconds. */
+const LAST_LINES = 2000;
 
 /** Something that runs beside the API, such as another listener. */
 interface Attachment {
@@ -57,13 +62,8 @@ export function portNumber(text: string): number {
   return Number(text);
 }
 
-function rate(text: string): number {
-  if (!(Number(text) > 0 && Number(text) < Infinity)) throw new InvalidArgumentError('A rate is a number above 0.');
-  return Number(text);
-}
-
 export default function serve(program: Command): void {
-  program
+  const command = program
     .command('serve')
     .description('serve a gate to planners, over HTTP and MCP')
     .addOption(gateOption())
@@ -74,12 +74,8 @@ export default function serve(program: Command): void {
     .option('--allow-host <name...>', 'further names that callers use for this server, as behind a proxy')
     .addOption(consoleOriginOption('where browsers find the console, as behind a proxy; passkeys are tied to it'))
     .option('--no-console', 'serve no console')
-    .option('--max-rate <number>', "the planner's requests a second; a stop is exempt", rate, 1000)
-    .addOption(
-      new Option('--feedback <level>', 'how much of a decision the planner is told')
-        .choices(FEEDBACK_LEVELS)
-        .default('message'),
-    )
+    .option('--no-log', 'write no log lines to standard error');
+  addPlannerOptions(command)
     .option('--rosbridge-port <number>', 'also serve rosbridge clients, such as ros-mcp, on this port', portNumber)
     .option('--rosbridge-host <address>', 'where to listen for them; they need no credential (default: 127.0.0.1)')
     .option('--rosbridge-mappings <file>', 'the ROS names to offer for a robot that does not run ROS')
@@ -103,11 +99,14 @@ export async function run(options: Options): Promise<void> {
     throw new InputError('Give --tls-cert and --tls-key together.');
   const tls =
     tlsCert && tlsKey ? { cert: readFileSync(tlsCert, 'utf8'), key: readFileSync(tlsKey, 'utf8') } : undefined;
-  const [folder, { serveGate }] = await Promise.all([folderOf(options), import('../../service/serve.ts')]);
-  const signalled = new Promise<void>((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve());
-  });
-  const service = await serveGate(folder, { ...options, tls, allowHosts });
+  const [folder, { serveGate }, { ServiceLog }] = await Promise.all([
+    folderOf(options),
+    import('../../service/serve.ts'),
+    import('../../service/serve-log.ts'),
+  ]);
+  const interrupted = signalled();
+  const log = options.log ? new ServiceLog() : undefined;
+  const service = await serveGate(folder, { ...options, tls, allowHosts, log });
   const { gate } = service.host;
   const attached: Attachment[] = [];
   try {
@@ -116,16 +115,20 @@ export async function run(options: Options): Promise<void> {
     const lines = [
       `Serving ${gate.robot} at ${service.url}. Ctrl-C stops the robot and the gate.`,
       `  ${'actions'.padEnd(10)} POST ${service.url}/v1/actions, with the token in ${options.gate}/planner.token`,
+      `  ${'mcp'.padEnd(10)} ${service.url}/mcp, with the same token; or run \`authguard mcp\``,
       ...attached.map(({ name, address }) => `  ${name.padEnd(10)} ${address}`),
     ];
     report(options, { robot: gate.robot, url: service.url, port: service.port, ...addresses }, lines.join('\n'));
-    if (await Promise.race([signalled, gate.fenced.then(() => true)])) {
+    log?.write('info', 'serving', { robot: gate.robot, url: service.url });
+    if (await Promise.race([interrupted, gate.fenced.then(() => true)])) {
       warn('Another process has claimed this robot, so this one stops.');
       process.exitCode = EXIT.refused;
     }
   } finally {
     // The robot stops before anything else is waited for.
-    await Promise.allSettled([gate.close(), ...attached.map(async ({ close }) => close())]);
-    await service.close();
+    await Promise.allSettled([gate.close(), service.close(), ...attached.map(async ({ close }) => close())]);
+    log?.write('info', 'closed', { robot: gate.robot });
+    // Log lines that nobody reads must not keep the process alive.
+    setTimeout(() => process.exit(), LAST_LINES).unref();
   }
 }

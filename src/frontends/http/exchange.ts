@@ -35,6 +35,8 @@ export class Fault {
   }
 }
 
+export const TOO_FAST = new Fault('rate_limited', 'Too many requests. Try again shortly. A stop is always taken.');
+
 export function send(response: ServerResponse, status: number, type: string, body: string): void {
   response.writeHead(status, ['content-type', type, 'content-length', `${Buffer.byteLength(body)}`]).end(body);
 }
@@ -97,4 +99,8 @@ export function parseWith<Value>(value: unknown, schema: z.ZodType<Value>): Valu
   if (!error) return data;
   const { path, message } = error.issues[0] as z.core.$ZodIssue;
   throw new Fault('bad_request', printable([path.join('.'), message].filter(Boolean).join(': ').slice(0, 300)));
+}
+
+export function parseQuery<Value>(search: string, schema: z.ZodType<Value>): Value {
+  return parseWith(Object.fromEntries(new URLSearchParams(search)), schema);
 }

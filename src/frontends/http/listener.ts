@@ -1,6 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type RequestListener, type Server } from 'node:http';
+import { createServer, type IncomingMessage, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIP, type Socket } from 'node:net';
 import { InputError, messageOf } from '../../world/input-error.ts';
 import { Share } from './connections.ts';
@@ -30,6 +30,7 @@ export interface Listener {
 /** Milliseconds in which a request must arrive. */
 export const HEADERS_DEADLINE = 5000;
 export const REQUEST_DEADLINE = 10_000;
+export const MAX_PIPELINED = 16;
 const CLOSING_GRACE = 200;
 
 /** Node's own idle timer costs each request; a full share closes idle connections instead. */
@@ -56,6 +57,7 @@ export async function listen(options: ListenOptions, handle: RequestListener): P
   const server = tls ? await secureServer(tls) : plainServer();
   const screen = screening(options);
   server.on('request', (request, response) => {
+    if (isTooDeep(request, response)) return request.socket.destroy();
     const fault = screen(request);
     if (fault) refuse(response, fault);
     else handle(request, response);
@@ -76,6 +78,19 @@ export async function listen(options: ListenOptions, handle: RequestListener): P
         setTimeout(() => closed(server.closeAllConnections()), CLOSING_GRACE).unref();
       }),
   };
+}
+
+const queued = new WeakMap<Socket, { count: number }>();
+
+/** One packet can hold a thousand pipelined requests, and a stop would wait behind them all. */
+function isTooDeep({ socket }: IncomingMessage, response: ServerResponse): boolean {
+  if (response.socket) return false;
+  const waiting = queued.get(socket) ?? { count: 0 };
+  if (waiting.count >= MAX_PIPELINED) return true;
+  queued.set(socket, waiting);
+  waiting.count++;
+  response.once('finish', () => waiting.count--);
+  return false;
 }
 
 function plainServer(): Server {

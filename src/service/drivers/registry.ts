@@ -21,6 +21,9 @@ export type OpenDriver = (context: DriverContext) => Driver | Promise<Driver>;
 /** By URL scheme. Each is loaded only by a gate that uses it. */
 const DRIVERS: readonly [scheme: RegExp, example: string, load: () => Promise<OpenDriver>][] = [
   [/^sim\b/i, 'sim:', async () => (await import('./simulator.ts')).openDriver],
+  [/^wss?:/i, 'ws://HOST:PORT', async () => (await import('./rosbridge.ts')).openDriver],
+  [/^https?\b/i, 'http:', async () => (await import('./http.ts')).openDriver],
+  [/^mcp:/i, 'mcp:COMMAND or mcp:URL', async () => (await import('./mcp.ts')).openDriver],
 ];
 
 export async function openDriver(context: DriverContext): Promise<Driver> {
