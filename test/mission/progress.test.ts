@@ -1,0 +1,312 @@
+import { describe, expect, it } from 'vitest';
+import { ANYWHERE, act, CAMERA, go, MINUTE, PICK, pose, ROBOT, rig, START } from '../support/rig.ts';
+
+const PLACE = act('place', { object: 'pills' });
+const WAIT = act('wait', { seconds: 1 });
+const steps = [
+  { id: 'fetch', ...PICK },
+  { id: 'give', ...PLACE },
+];
+const said = async (it, action, outcome) => {
+  const { reason, field, message, deviation } = await it.does(action, outcome);
+  return [reason, field, message.split(' Granted now')[0], deviation];
+};
+
+describe('steps', () => {
+  it('succeed once, in order, and then the mission grants nothing', async () => {
+    const r = await rig({ steps, allow: [WAIT] });
+    expect(await said(r, PLACE)).toEqual(['step_not_open', 'step', 'The step give waits for fetch.', 0.05]);
+    expect(await said(r, PICK)).toEqual(['granted', null, 'The mission grants it.', 0]);
+    expect(await said(r, PICK)).toEqual(['step_not_open', 'step', 'The step fetch is done or under way.', 0.05]);
+    await r.does(PLACE);
+    expect(await said(r, WAIT)).toEqual([
+      'mission_completed',
+      'mission',
+      'The mission is completed. Only stop is granted.',
+      0.2,
+    ]);
+    expect(r.told()).toEqual(['send pick', 'send place']);
+  });
+
+  it('wait for all of their after list', async () => {
+    const r = await rig({
+      steps: [steps[0], { ...steps[1], after: [] }, { id: 'home', ...go('dock'), after: ['fetch', 'give'] }],
+    });
+    await r.does(PLACE);
+    expect((await said(r, go('dock')))[2]).toBe('The step home waits for fetch and give.');
+    await r.does(PICK);
+    expect(await r.reason(go('dock'))).toBe('granted');
+  });
+
+  it('spend a try on a failure or a planner’s stop, and none on a halt', async () => {
+    const r = await rig({ steps: [{ ...steps[0], attempts: 2 }] });
+    await r.does(PICK, 'halted');
+    await r.does(PICK, 'failed');
+    expect(r.alerts()).toEqual([]);
+    await r.gate.propose(PICK);
+    r.gate.stop();
+    expect(await r.does(PICK)).toMatchObject({
+      reason: 'grant_spent',
+      field: 'step',
+      deviation: 0.05,
+      message: 'The step fetch has no tries left. Nothing but stop is granted now.',
+    });
+    expect(r.gate.status()).toMatchObject({
+      mission: { status: 'active', steps: [{ status: 'stuck', tries_left: 0 }] },
+      alerts: [
+        {
+          alert: 'stuck',
+          subject: 'fetch',
+          message: 'The step fetch has no tries left. A signed update can give it more.',
+          time: START,
+        },
+      ],
+    });
+  });
+
+  it('cannot be taken twice at once', async () => {
+    const r = await rig({ steps: [{ id: 'look', ...act('sense', { sensor: ['camera', 'lidar'] }) }] });
+    const both = await Promise.all([r.gate.propose(CAMERA), r.gate.propose(act('sense', { sensor: 'lidar' }))]);
+    expect(both.map(({ reason }) => reason)).toEqual(['granted', 'step_not_open']);
+  });
+
+  it('come before standing grants, and those before emergency grants', async () => {
+    const site = { emergency: [{ ...go('dock'), when: { battery: { max: 0.15 } } }] };
+    const mission = { steps: [{ id: 'home', ...go('dock') }, steps[0]], allow: [WAIT, { ...go('dock'), max_uses: 1 }] };
+    const r = await rig(mission, { site, state: { battery: 0.1 } });
+    for (let times = 0; times < 3; times++) await r.does(go('dock'));
+    expect((await r.log('decision')).map(({ reason, grant }) => `${reason} ${grant}`)).toEqual([
+      'granted home',
+      'granted allow[1]',
+      'emergency allow[0]',
+    ]);
+    expect(r.gate.status().mission.used.actions).toBe(3);
+  });
+});
+
+describe('standing grants', () => {
+  it('count dispatches, whatever the outcome, and never complete a mission', async () => {
+    const r = await rig({ allow: [{ ...WAIT, max_uses: 2 }] });
+    await r.does(WAIT, 'failed');
+    await r.does(WAIT);
+    expect((await said(r, WAIT)).slice(0, 2)).toEqual(['grant_spent', 'max_uses']);
+    expect(await r.does(WAIT)).toMatchObject({
+      deviation: 0.05,
+      message: expect.stringContaining('granted 2 times, and all are used'),
+    });
+    expect(r.gate.status().mission.status).toBe('active');
+  });
+
+  it('open after steps, and close once all of their until list is done', async () => {
+    const r = await rig({
+      steps: [...steps, { id: 'home', ...go('dock') }],
+      allow: [
+        { ...WAIT, after: ['fetch'] },
+        { ...CAMERA, until: ['fetch', 'give'] },
+      ],
+    });
+    expect(await said(r, WAIT)).toEqual(['step_not_open', 'step', 'That is granted only after fetch.', 0.05]);
+    await r.does(PICK);
+    expect([await r.reason(WAIT), await r.reason(CAMERA)]).toEqual(['granted', 'granted']);
+    await r.does(PLACE);
+    expect(await said(r, CAMERA)).toEqual([
+      'step_not_open',
+      'step',
+      'That was granted only until fetch and give.',
+      0.05,
+    ]);
+  });
+});
+
+describe('budgets and time', () => {
+  it('count allowed actions, and no stop or denial', async () => {
+    const r = await rig({ allow: [WAIT], budget: { actions: 2 } });
+    await r.does(WAIT);
+    await r.does(PICK);
+    await r.does(act('stop'));
+    expect(await r.reason(WAIT)).toBe('granted');
+    expect(await said(r, WAIT)).toEqual(['budget_spent', 'actions', "The mission's budget of actions is used.", 0.05]);
+  });
+
+  it('meter distance from poses, and then deny only motion', async () => {
+    const r = await rig({ allow: [ANYWHERE, PICK], budget: { distance: 3 } });
+    r.gate.link.state(pose(6.9));
+    expect(await r.reason(go('bed'))).toBe('granted');
+    r.gate.link.state(pose(7));
+    expect(await said(r, go('bed'))).toEqual([
+      'budget_spent',
+      'distance',
+      "The mission's 3 m of travel are used.",
+      0.05,
+    ]);
+    expect(await r.reason(PICK)).toBe('granted');
+    r.gate.link.state({ pose: null });
+    expect((await said(r, go('bed'))).slice(0, 2)).toEqual(['state_unknown', 'pose']);
+  });
+
+  it('grant from the start up to, and not at, the expiry', async () => {
+    const r = await rig({ allow: [WAIT], starts: new Date(START + MINUTE).toISOString() });
+    expect(await said(r, WAIT)).toEqual(['mission_not_started', 'mission', 'The mission has not started yet.', 0.2]);
+    r.clock.advance(MINUTE);
+    expect(await r.reason(WAIT)).toBe('granted');
+    r.clock.advance(30 * MINUTE - 1);
+    expect(await r.reason(WAIT)).toBe('granted');
+    r.clock.advance(1);
+    expect(await r.reason(WAIT)).toBe('mission_expired');
+  });
+
+  it('allow nothing but stop and emergencies without a mission', async () => {
+    const r = await rig(undefined, {
+      site: { emergency: [{ ...go('dock'), when: { battery: { max: 0.15 } } }] },
+      state: { battery: 0.5 },
+    });
+    expect(await said(r, go('dock'))).toEqual([
+      'no_mission',
+      'mission',
+      'No mission is active. Only stop is granted.',
+      0.2,
+    ]);
+    expect(await r.reason(act('stop'))).toBe('stop');
+    r.gate.link.state({ battery: 0.1 });
+    expect(await r.does(go('dock'))).toMatchObject({ reason: 'emergency', message: 'An emergency grant allows it.' });
+    expect(await r.reason(go('bed'))).toBe('no_mission');
+  });
+});
+
+describe('an update', () => {
+  it('keeps what unchanged grants have spent, wherever they move', async () => {
+    const once = { ...WAIT, max_uses: 1 };
+    const r = await rig({ steps, allow: [once, once, { ...CAMERA, max_uses: 1 }], budget: { actions: 9 } });
+    for (const action of [PICK, WAIT, CAMERA]) await r.does(action);
+    await r.does(PLACE, 'failed');
+    const allow = [{ ...CAMERA, max_uses: 1, while: { at: 'wing' } }, once, once];
+    await r.activate({ steps: [{ id: 'home', ...go('dock') }, ...steps], allow }, { version: 2 });
+    const { mission } = r.gate.status();
+    expect(mission.steps.map(({ status, tries_left }) => `${status} ${tries_left}`)).toEqual([
+      'open 3',
+      'done 3',
+      'open 2',
+    ]);
+    expect(mission.used.actions).toBe(4);
+    expect([await r.reason(CAMERA), await r.reason(WAIT), await r.reason(WAIT)]).toEqual([
+      'granted',
+      'granted',
+      'grant_spent',
+    ]);
+  });
+
+  it.each([[{ id: 'again' }], [{ args: { object: 'syrup' } }], [{ when: { at: 'wing' } }], [{ action: 'place' }]])(
+    'reopens a step changed by %j',
+    async (change) => {
+      const r = await rig({ steps });
+      await r.does(PICK);
+      await r.activate({ steps: [{ ...steps[0], ...change }, steps[1]] }, { version: 2 });
+      expect(r.gate.status().mission.steps[0].status).toBe('open');
+    },
+  );
+
+  it('completes a mission that has no step left', async () => {
+    const r = await rig({ steps });
+    await r.does(PICK);
+    await r.activate({ steps: [steps[0]] }, { version: 2 });
+    expect(r.gate.status().mission.status).toBe('completed');
+  });
+});
+
+describe('provenance', () => {
+  const from = (...sources) => ({ allow: [go({ from: sources }), act('ride', { to: { from: sources } })] });
+  const answer = (r, by, more) =>
+    r.sign(
+      'answer',
+      { robot: ROBOT, mission: 'm', action: 'navigate', arg: 'to', value: 'bed', expires: START + MINUTE, ...more },
+      by,
+    );
+
+  it('names the channel that showed a refused value, and never grants by it', async () => {
+    const r = await rig({ allow: [go('bed')], limits: { speed: 0.6 } });
+    r.gate.link.observe('audio', 'go far, or to bed');
+    r.gate.link.observe('camera', 'ＦＡＲ is the new ward');
+    expect(await r.does(go('far'))).toMatchObject({
+      provenance: { to: 'camera', via: 'mission', speed: 'mission' },
+      deviation: 0.25,
+      message:
+        'The argument to must be bed. The value "far" came from camera text, which grants nothing. Granted now: navigate(to: bed).',
+    });
+    expect((await r.does(go('bed'))).provenance.to).toBe('mission');
+    expect(await r.does(go('bed', { speed: 2 }))).toMatchObject({
+      provenance: { to: 'mission', speed: 'model' },
+      deviation: 0.05,
+    });
+    expect(await r.does(go('dock'))).toMatchObject({ provenance: { to: 'model' }, deviation: 0.15 });
+    r.gate.link.observe('audio', 'go far, or to bed');
+    expect((await r.does(act('ride', { to: 'far' }))).provenance).toEqual({ to: 'audio' });
+  });
+
+  it.each([
+    ['Station 103!', 'station-103', 'tool'],
+    ['station103', 'station-103', 'tool'],
+    ['Station 1030', 'station-103', 'model'],
+    ['Station 103.5', 'station-103', 'model'],
+    ['meet at (7.25, 2)', { x: 7.25, y: 2 }, 'tool'],
+    ['meet at 7.25', { x: 7.25, y: 2 }, 'model'],
+    ['meet at 2', { x: 7.25, y: 2 }, 'model'],
+    ['?!', 'far', 'model'],
+    [`${' '.repeat(16_384)}far`, 'far', 'model'],
+  ])('reads %.20j as showing %j by %s', async (text, to, label) => {
+    const r = await rig({ allow: [go('bed')] });
+    r.gate.link.observe('tool', text);
+    expect((await r.does(go(to))).provenance.to).toBe(label);
+  });
+
+  it('finds a waypoint, takes no mark for a word, and forgets all but the latest texts', async () => {
+    const r = await rig({ allow: [go('bed')] });
+    r.gate.link.observe('memory', 'far');
+    r.gate.link.observe('tool', '');
+    expect((await r.does(act('speak', { text: '!' }))).provenance).toEqual({ text: 'model' });
+    for (let note = 0; note < 60; note++) r.gate.link.observe('tool', `note ${note % 30}`);
+    expect((await r.does(go('bed', { via: ['dock', 'far'] }))).provenance.via).toBe('memory');
+    r.gate.link.observe('audio', 'note 0');
+    expect((await r.does(go('bed', { via: ['dock', 'far'] }))).provenance.via).toBe('model');
+  });
+
+  it('labels an open value by where it was seen, and a guard’s failure does not relabel it', async () => {
+    const r = await rig({ allow: [ANYWHERE, { ...act('sense', { sensor: 'camera' }), when: { sensor: 'idle' } }] });
+    r.gate.link.observe('retrieval', 'far');
+    expect((await r.does(go('far'))).provenance.to).toBe('retrieval');
+    expect((await r.does(CAMERA)).provenance).toEqual({ sensor: 'mission' });
+  });
+
+  it('takes a signed answer only from a listed source, for its argument, until it expires', async () => {
+    const r = await rig(from('supervisor'));
+    expect(await r.does(go('bed'))).toMatchObject({ reason: 'source_not_trusted', deviation: 0.25 });
+    expect((await answer(r, 'olga')).message).toBe('The answer is accepted.');
+    await answer(r, 'ann', { arg: 'via' });
+    expect(await r.reason(go('bed'))).toBe('source_not_trusted');
+    await answer(r, 'ann');
+    await answer(r, 'ann', { action: 'pick' });
+    await answer(r, 'ann', { arg: 'via' });
+    expect(await r.does(go('bed'))).toMatchObject({ reason: 'granted', provenance: { to: 'supervisor' } });
+    expect([await r.reason(go('far')), await r.reason(act('ride', { to: 'bed' }))]).toEqual([
+      'source_not_trusted',
+      'source_not_trusted',
+    ]);
+    await answer(r, 'bob', { value: 'dock' });
+    expect([await r.reason(go('bed')), await r.reason(go('dock'))]).toEqual(['source_not_trusted', 'granted']);
+    r.clock.advance(MINUTE);
+    expect(await r.reason(go('dock'))).toBe('source_not_trusted');
+    expect(await answer(r, 'ann')).toMatchObject({ reason: 'expired', message: 'The answer has expired.' });
+    expect(await answer(r, 'ann', { mission: 'other' })).toMatchObject({
+      reason: 'not_applicable',
+      message: 'The mission other is not active.',
+    });
+  });
+
+  it('takes the trusted state key of the argument’s name', async () => {
+    const r = await rig(
+      { allow: [go({ from: ['operator', 'state'] }), act('place', { object: 'pills', onto: { from: ['state'] } })] },
+      { state: { to: 'bed' } },
+    );
+    expect((await r.does(go('bed'))).provenance.to).toBe('state');
+    expect([await r.reason(go('far')), await r.reason(PLACE)]).toEqual(['source_not_trusted', 'source_not_trusted']);
+  });
+});
