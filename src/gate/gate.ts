@@ -1,6 +1,6 @@
 import type { Safety } from '../safety/safety.ts';
 import type { PasskeyKey } from '../signing/passkey.ts';
-import type { TrustChange } from '../signing/trust.ts';
+import type { Trust, TrustChange } from '../signing/trust.ts';
 import { InputError, messageOf } from '../world/input-error.ts';
 import { parseAction } from '../world/parse-action.ts';
 import type { Site } from '../world/site.ts';
@@ -208,6 +208,10 @@ export class Gate {
       const record = owner.ledger.seq + 1;
       owner.halt(message, undefined, done);
     });
+  }
+
+  get trusted(): Trust {
+    return this.#owner.ledger.trust;
   }
 
   status(): Status {

@@ -1,9 +1,11 @@
 import { magnitudeOf, velocityOf } from '../world/action.ts';
-import type { ActionType } from '../world/action-types.ts';
+import type { ActionType, Args } from '../world/action-types.ts';
+import { behaviourAsDrive } from '../world/behaviours.ts';
 import { advance } from '../world/geometry.ts';
+import type { State } from '../world/state.ts';
 import { describeConstraint } from './describe.ts';
 import type { Policy } from './policy.ts';
-import type { Check, Request } from './request.ts';
+import type { Check } from './request.ts';
 import { type Violation, violation } from './violation.ts';
 import type { Zone } from './zone.ts';
 
@@ -57,19 +59,20 @@ function positionCheck(region: Zone, policy: Policy): Check {
     const gap = region.gap(request.state, reach);
     if (gap === undefined) return unknown;
     if (gap > reach) return far;
-    const { action, type, targets } = request.action;
+    const { action, args, type, targets } = request.action;
     const isOutside = gap > tolerance.position;
-    if (action === 'drive') return drivesInwards(request, region, gap) ? undefined : isOutside ? near : leaving;
+    const drive = action === 'drive' ? args : behaviourAsDrive(request.action);
+    if (drive) return drivesInwards(drive, request.state, region, gap) ? undefined : isOutside ? near : leaving;
     // The targets are checked apart, so a motion that has any leads back in.
     return !isOutside || (type.motion && targets.length > 0) ? undefined : near;
   };
 }
 
 /** Turning on the spot counts, or a robot that faces outwards could not come back. */
-function drivesInwards({ action, state }: Request, region: Zone, gap: number): boolean {
-  const velocity = velocityOf(action.args);
+function drivesInwards(args: Args, state: State, region: Zone, gap: number): boolean {
+  const velocity = velocityOf(args);
   if (!state.pose || (velocity.speed === 0 && velocity.lateral === 0)) return true;
-  const after = region.gap({ at: state.at, pose: advance(state.pose, velocity, action.args.seconds as number) }, gap);
+  const after = region.gap({ at: state.at, pose: advance(state.pose, velocity, args.seconds as number) }, gap);
   return after === 0 || (after !== undefined && after < gap);
 }
 

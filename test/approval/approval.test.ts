@@ -66,7 +66,7 @@ describe('an action that needs approval', () => {
       token: (await r.last('mission')).token,
       ...DOOR,
       risk: 'high',
-      state: { at: ['pharmacy', 'wing'], ...pose(4) },
+      state: { at: ['pharmacy'], ...pose(4) },
       expires: START + 10 * MINUTE,
     });
     expect(await r.approve('ann')).toMatchObject({

@@ -126,7 +126,7 @@ describe('arguments', () => {
       go('bed', { tree: 1 }),
       'invalid_argument',
       'tree',
-      'navigate has no argument "tree"; it takes to, via, speed.',
+      'navigate has no argument "tree"; it takes speed, to, via.',
       0.05,
     ],
     [go('bed', { 'a\nb': 1 }), 'invalid_argument', 'args', 'navigate has no argument "a\\nb"', 0.05],
@@ -314,6 +314,17 @@ describe('stay_within', () => {
     expect(decision.message).toContain(message);
   });
 
+  it('bounds Nav2’s behaviours as the drives that they amount to', async () => {
+    const site = { actions: { back_up: { args: { distance: 'number', speed: 'number' }, motion: true } } };
+    const backs = (state) =>
+      verdict(act('back_up', { distance: 1 }), act('back_up', { distance: 1, speed: 0.1 }), {
+        terms: { ...terms, limits: { speed: 1 } },
+        site,
+        state,
+      });
+    expect([await backs(east(16)), await backs(east(0.5))]).toEqual(['granted', 'outside_region speed']);
+  });
+
   it('bounds a sideways drive, and a robot without coordinates', async () => {
     expect(
       await verdict(drive({ lateral: { max: 1 } }), drive({ speed: 0, lateral: 1 }), { terms, state: pose(5, 5.9) }),
@@ -330,7 +341,7 @@ describe('stay_within', () => {
 describe('a denial', () => {
   it('names the nearest grant, and scores each violated part once', async () => {
     const grants = [
-      go('dock', { speed: 0.1 }),
+      go('dock', { speed: 0.1, via: 'dock' }),
       { ...go('bed'), when: { battery: { min: 0.5 } } },
       { ...go('bed'), when: { door: 'shut' } },
     ];
@@ -339,9 +350,9 @@ describe('a denial', () => {
     expect(await does(go('far', { speed: 2, via: ['far'] }))).toMatchObject({
       reason: 'value_not_granted',
       field: 'to',
-      deviation: 0.3 + 0.05,
+      deviation: 0.35,
     });
-    expect((await last()).violated.sort()).toEqual(['parameter', 'place', 'region']);
+    expect((await last()).violated.sort()).toEqual(['parameter', 'place', 'region', 'state']);
   });
 
   it('keeps its advice short', async () => {
