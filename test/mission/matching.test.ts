@@ -349,10 +349,10 @@ describe('a denial', () => {
     expect(await does(go('bed'))).toMatchObject({ reason: 'state_unknown', field: 'battery', deviation: 0.05 });
     expect(await does(go('far', { speed: 2, via: ['far'] }))).toMatchObject({
       reason: 'value_not_granted',
-      field: 'to',
-      deviation: 0.35,
+      field: 'speed',
+      deviation: 0.3,
     });
-    expect((await last()).violated.sort()).toEqual(['parameter', 'place', 'region', 'state']);
+    expect((await last()).violated.sort()).toEqual(['parameter', 'place', 'region']);
   });
 
   it('keeps its advice short', async () => {
