@@ -5,7 +5,7 @@ import type { Session } from '../drivers/rosbridge/session.ts';
 import { mappingsOf } from '../protocols/ros/mappings.ts';
 import { valueAt } from '../protocols/ros/message.ts';
 import type { RosSettings } from '../protocols/ros/settings.ts';
-import { velocityMapping } from '../protocols/ros/velocity.ts';
+import { velocityMapping, velocityTypeOf } from '../protocols/ros/velocity.ts';
 import { isStop } from '../world/action.ts';
 import { messageOf } from '../world/input-error.ts';
 import type { Controls } from './controls.ts';
@@ -89,24 +89,25 @@ export async function findStopFault(folder: GateFolder, gate: Controls): Promise
   const { cmd_vel: topic } = settings.names;
   const fault = (message: string): Finding => ({ check: 'stop', verdict: 'fail', message });
   if (!topic) return undefined;
-  return surveying(folder.config.driver, settings, async ({ commands, rosapi, velocityType: type }) => {
+  return surveying(folder.config.driver, settings, async ({ commands, rosapi, velocityType: expected }) => {
+    const advice = 'Check names.cmd_vel in the mappings file';
     const reply = rosapi && (await commands.call(`${rosapi}/subscribers`, { topic }, PATIENCE));
-    if (!type || valueAt(reply, 'values.subscribers.length') === 0) {
-      return fault(`Nothing on the robot takes velocities on ${topic}. Set names.cmd_vel in the mappings file.`);
-    }
-    let arrived = (_: true): void => {};
-    const zero = new Promise<true>((resolve) => {
+    if (valueAt(reply, 'values.subscribers.length') === 0) return fault(`Nothing listens on ${topic}. ${advice}.`);
+    let arrived = (_: unknown): void => {};
+    const zero = new Promise((resolve) => {
       arrived = resolve;
     });
-    const watcher = new Connection(folder.config.driver, { frame: ({ msg }) => isZero(msg) && arrived(true) });
-    watcher.send({ op: 'subscribe', topic, type });
+    const watcher = new Connection(folder.config.driver, { frame: ({ msg }) => isZero(msg) && arrived(msg) });
+    watcher.send({ op: 'subscribe', topic });
     try {
       // DDS takes a moment to connect the watcher.
       for (let tries = 0; tries < STOP_TRIES; tries++) {
         await gate.propose({ action: 'stop' });
-        if (await within(STOP_INTERVAL, zero)) return undefined;
+        const type = velocityTypeOf(await within(STOP_INTERVAL, zero));
+        if (type && expected && type !== expected) return fault(`${topic} takes ${type}. Correct \`stamped\`.`);
+        if (type) return undefined;
       }
-      return fault(`The gate's stop does not show on ${topic} as ${type}. Check \`stamped\` and rosbridge's globs.`);
+      return fault(`The gate's stop does not show on ${topic}. ${advice}, and rosbridge's globs.`);
     } finally {
       watcher.close();
     }

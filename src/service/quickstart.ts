@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { stringify } from 'yaml';
+import { Document, isCollection, visit } from 'yaml';
 import { completeMission, readMission } from '../authoring/mission.ts';
 import { readText } from '../authoring/reader/document.ts';
 import { signMission } from '../gate/statements.ts';
@@ -111,8 +111,15 @@ async function locate(
   throw new InputError(`The robot reports no pose in the frame ${quote(settings.frame)}. ${advice}`);
 }
 
+/** Each place, action and grant on a line of its own, as people write them. */
 function yaml(value: object): string {
-  return stringify(value, { lineWidth: 0, aliasDuplicateObjects: false });
+  const document = new Document(value, { aliasDuplicateObjects: false });
+  visit(document, {
+    Collection(_, node, ancestors) {
+      node.flow = ancestors.filter(isCollection).length > 1;
+    },
+  });
+  return document.toString({ lineWidth: 0 });
 }
 
 function siteAround(pose: Point, { radius, speed, turnRate }: QuickstartOptions): object {

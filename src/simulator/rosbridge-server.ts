@@ -5,6 +5,9 @@ import { Misfit, valueAt } from '../protocols/ros/message.ts';
 import { CANCEL, type ChannelKind, GOAL, resolveName } from '../protocols/ros/names.ts';
 import { answerRosapi, rosapiService } from '../protocols/ros/rosapi.ts';
 import { DEFAULT_DISTRO, TYPES } from '../protocols/ros/settings.ts';
+import { twistMessage } from '../protocols/ros/velocity.ts';
+import { velocityOf } from '../world/action.ts';
+import type { Args } from '../world/action-types.ts';
 import { quote } from '../world/names.ts';
 import { TICK } from './body.ts';
 import type { RosRobot } from './ros-robot.ts';
@@ -55,19 +58,29 @@ export class RosbridgeServer {
     const robot = this.#robot;
     const { op, msg = {}, args = {} } = frame;
     const name = resolveName(frame.topic ?? frame.service ?? frame.action, robot.settings.namespace) ?? '';
-    if (op === 'publish') this.#publish(name, msg);
     if (op === 'subscribe') topics.set(name, frame.topic as string);
     else if (op === 'unsubscribe') topics.delete(name);
     else if (op === 'cancel_action_goal') this.#cancel(name);
     else if (op === 'call_service') this.#call(frame, name, reply);
     else if (op === 'publish' && name === robot.settings.names.speed_limit) {
       robot.speedLimit = Number(valueAt(msg, 'speed_limit') ?? 0);
-    } else if (op === 'publish') robot.command(this.#mapping('topic', name), msg);
+    } else if (op === 'publish') this.#receive(this.#mapping('topic', name), msg);
     else if (op === 'send_action_goal') {
       robot.command(this.#mapping('action', name), args, ({ outcome, detail = '' }) =>
         reply({ ...actionResult(frame, STATUSES[outcome], { error_msg: detail }), result: true }),
       );
     } else if (op !== 'advertise' && op !== 'unadvertise') throw new Misfit(`it has no op ${quote(op)}`);
+  }
+
+  /** As in rosbridge, a velocity of the wrong type is dropped in silence, and subscribers get one filled in. */
+  #receive(mapping: Mapping, message: unknown): void {
+    const { stamped, names } = this.#robot.settings;
+    if (mapping.name === names.cmd_vel) {
+      if (valueAt(message, stamped ? 'linear' : 'twist') !== undefined) return;
+      const twist = twistMessage(velocityOf(mapping.read(message).args as Args));
+      this.#publish(mapping.name, stamped ? { header: {}, twist } : twist);
+    }
+    this.#robot.command(mapping, message);
   }
 
   #call(frame: Frame, name: string, reply: (frame: Frame) => void): void {

@@ -1,7 +1,7 @@
 import type { Mapping } from '../../protocols/ros/mapping.ts';
 import { Misfit } from '../../protocols/ros/message.ts';
 import type { FixedMessage, RosSettings } from '../../protocols/ros/settings.ts';
-import { AT_REST } from '../../protocols/ros/velocity.ts';
+import { ANY_ZERO, AT_REST } from '../../protocols/ros/velocity.ts';
 import type { Velocity } from '../../world/geometry.ts';
 import type { Session } from './session.ts';
 import { type StopLine, stopOf } from './stop-line.ts';
@@ -59,9 +59,8 @@ export class Base {
     const topic = this.#topic;
     if (!topic || performance.now() < this.#nextZero) return;
     this.#nextZero = performance.now() + ZERO_INTERVAL;
-    const msg = this.#session?.velocityMessage(AT_REST) ?? {};
-    this.#stops.publish(topic, msg);
-    this.#session?.commands.send({ op: 'publish', topic, msg });
+    this.#stops.publish(topic, ANY_ZERO);
+    this.#session?.commands.send({ op: 'publish', topic, msg: this.#session.velocityMessage(AT_REST), queue_size: 1 });
   }
 
   /** Cancels every goal, whoever sent it: one of a gate that died goes on. */

@@ -1,14 +1,14 @@
 import type { Mapping } from '../../protocols/ros/mapping.ts';
 import { type Message, valueAt } from '../../protocols/ros/message.ts';
 import { resolveType } from '../../protocols/ros/names.ts';
-import { DEFAULT_DISTRO, isKiltedOrLater, type RosSettings, TYPES } from '../../protocols/ros/settings.ts';
-import { twistMessage } from '../../protocols/ros/velocity.ts';
+import { DEFAULT_DISTRO, type RosSettings, TYPES } from '../../protocols/ros/settings.ts';
+import { ANY_ZERO, twistMessage, velocityTypeOf } from '../../protocols/ros/velocity.ts';
 import type { Velocity } from '../../world/geometry.ts';
-import { Connection } from './connection.ts';
+import { Connection, within } from './connection.ts';
 import type { StateReader } from './state-reader.ts';
 
 /** Milliseconds. */
-const ROSAPI_PATIENCE = 2000;
+const PATIENCE = 2000;
 const REVIEW_INTERVAL = 250;
 const RETRY_INTERVAL = 3000;
 
@@ -31,17 +31,22 @@ export class Session {
   readonly #settings: RosSettings;
   readonly #state: Connection;
   readonly #heard = new Set<unknown>();
+  readonly #mayCommand: boolean;
+  #onVelocity: ((message: unknown) => void) | undefined;
 
+  /** With no mappings, it only looks. */
   constructor(url: string, settings: RosSettings, mappings: readonly Mapping[], reader: StateReader) {
     this.#settings = settings;
     this.reader = reader;
+    this.#mayCommand = mappings.length > 0;
     this.distro = settings.distro ?? DEFAULT_DISTRO;
     this.commands = new Connection(url);
     this.#state = new Connection(url, {
       frame: ({ op, topic, msg }) => {
         if (op !== 'publish' || typeof topic !== 'string') return;
         this.#heard.add(topic);
-        reader.take(topic, msg);
+        if (topic === settings.names.cmd_vel) this.#onVelocity?.(msg);
+        else reader.take(topic, msg);
       },
     });
     for (const [topic, type] of reader.topics) this.#state.send({ op: 'subscribe', topic, type });
@@ -55,9 +60,8 @@ export class Session {
     });
   }
 
-  /** An empty message is a zero of either type, so a stop needs no survey. */
   velocityMessage(velocity: Velocity): Message {
-    if (this.velocityType === undefined) return {};
+    if (this.velocityType === undefined) return ANY_ZERO;
     const twist = twistMessage(velocity);
     if (this.velocityType === TYPES.twist) return twist;
     return { header: { frame_id: this.#settings.base_frame ?? 'base_link' }, twist };
@@ -78,13 +82,13 @@ export class Session {
     for (const channel of mappings.flatMap((mapping) => [mapping, mapping.stop ?? []].flat())) {
       if (channel.kind === 'topic' && channel.name !== velocities) this.#advertise(channel.name, channel.type);
     }
-    if (limits) this.#advertise(limits, TYPES.speed_limit);
+    if (limits && this.#mayCommand) this.#advertise(limits, TYPES.speed_limit);
   }
 
   async #survey(): Promise<boolean> {
     const { cmd_vel: topic } = this.#settings.names;
     for (const prefix of this.rosapi ? [] : ['/rosapi', '/rosapi_node']) {
-      const reply = await this.#state.call(`${prefix}/get_ros_version`, {}, ROSAPI_PATIENCE);
+      const reply = await this.#state.call(`${prefix}/get_ros_version`, {}, PATIENCE);
       const distro = valueAt(reply, 'values.distro');
       if (typeof distro !== 'string') continue;
       this.rosapi = prefix;
@@ -94,18 +98,28 @@ export class Session {
     const type = topic && (await this.#askVelocityType(topic));
     if (type && !this.velocityType) {
       this.velocityType = type;
-      this.#advertise(topic, type);
+      if (this.#mayCommand) this.#advertise(topic, type);
     }
     return (await this.commands.opened) && !this.commands.isClosed && !this.#state.isClosed;
   }
 
-  /** rosbridge drops a message of the wrong type without a word, so the type is asked for wherever it can be. */
+  /** rosbridge drops a message of the wrong type without a word, so the type is never guessed. */
   async #askVelocityType(topic: string): Promise<string | undefined> {
-    const { stamped = this.rosapi ? undefined : isKiltedOrLater(this.distro) } = this.#settings;
+    const { stamped } = this.#settings;
     if (stamped !== undefined) return stamped ? TYPES.twistStamped : TYPES.twist;
-    const reply = await this.#state.call(`${this.rosapi}/topic_type`, { topic }, ROSAPI_PATIENCE);
+    const reply = this.rosapi && (await this.#state.call(`${this.rosapi}/topic_type`, { topic }, PATIENCE));
     const type = resolveType(valueAt(reply, 'values.type'), 'topic');
-    return type === TYPES.twist || type === TYPES.twistStamped ? type : undefined;
+    if (type === TYPES.twist || type === TYPES.twistStamped) return type;
+    if (!this.#mayCommand) return undefined;
+    // Without rosapi, an empty message comes back as a zero of the topic's own type.
+    const echo = new Promise<unknown>((resolve) => {
+      this.#onVelocity = resolve;
+    });
+    this.#state.send({ op: 'subscribe', topic });
+    this.#state.send({ op: 'publish', topic, msg: ANY_ZERO, queue_size: 1 });
+    const message = await within(PATIENCE, Promise.race([echo, this.#state.closed]));
+    this.#state.send({ op: 'unsubscribe', topic });
+    return velocityTypeOf(message);
   }
 
   /** rosbridge picks a subscription's QoS from the publishers that exist then, so one that came first may hear nothing. */

@@ -28,7 +28,7 @@ export class StopLine {
   }
 
   publish(topic: string, msg: Message): void {
-    this.#line()?.send({ op: 'publish', topic, msg });
+    this.#line()?.send({ op: 'publish', topic, msg, queue_size: 1 });
   }
 
   /** The answer, or nothing if rosbridge was not reached. A topic has no answer, so one is asked for after it. */

@@ -67,11 +67,13 @@ export function actionResult({ id, action }: Frame, status: number, values: Mess
 
 /**
  * A failure in the one shape that clients take for a failure of that operation. ros-mcp reads only `values` of a
- * result, and raises if it is not an object.
+ * result, and raises if it is not an object. It takes a parameter for set unless `successful` is false.
  */
 export function failure(frame: Frame | undefined, message: string, details?: object): Frame {
   const values = { ...details, success: false, message };
-  if (frame?.op === 'call_service') return serviceResponse(frame, false, values);
+  if (frame?.op === 'call_service') {
+    return serviceResponse(frame, false, { reason: message, ...values, successful: false });
+  }
   if (frame?.op === 'send_action_goal') return actionResult(frame, GOAL.aborted, values);
   return { op: 'status', id: frame?.id, level: 'error', msg: message };
 }

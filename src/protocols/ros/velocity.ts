@@ -2,10 +2,13 @@ import type { Action } from '../../world/action.ts';
 import type { Velocity } from '../../world/geometry.ts';
 import { isObject } from '../../world/strict-json.ts';
 import type { Mapping } from './mapping.ts';
-import { type Message, numberIn, pick } from './message.ts';
+import { type Message, numberIn, pick, valueAt } from './message.ts';
 import { TYPES } from './settings.ts';
 
 export const AT_REST: Velocity = { speed: 0, lateral: 0, turnRate: 0 };
+
+/** An empty message is a zero of either type, so a stop works whichever the base takes. */
+export const ANY_ZERO: Message = {};
 
 const PLAIN = ['linear.x', 'linear.y', 'angular.z'] as const;
 const STAMPED = ['twist.linear.x', 'twist.linear.y', 'twist.angular.z', 'header.frame_id'] as const;
@@ -20,6 +23,12 @@ function readTwist(message: unknown): Action {
     turn_rate: numberIn(found, paths[2]),
   };
   return { action: 'drive', args };
+}
+
+/** The type of a whole message, as rosbridge writes one. */
+export function velocityTypeOf(message: unknown): string | undefined {
+  if (valueAt(message, 'twist.linear')) return TYPES.twistStamped;
+  return valueAt(message, 'linear') ? TYPES.twist : undefined;
 }
 
 export function twistMessage({ speed, lateral, turnRate }: Velocity): Message {
