@@ -1,0 +1,2 @@
+start: dock
+objects: { medicine-a: pharmacy, medicine-b: pharmacy, towels: store, blankets: store, oxygen-tank: store }
