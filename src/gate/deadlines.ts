@@ -6,6 +6,8 @@ import { isTimed } from './proposal.ts';
 
 /** While the robot moves, a crash loses at most this many metres of the distance meter. */
 const METER_STEP = 5;
+/** A crash and a clock set back give a mission at most this many milliseconds back, besides the time that the gate was off. */
+const HEARTBEAT = 60_000;
 
 /** Ends whatever has run out of time. It comes before every input, so nothing is decided on lapsed authority. */
 export function lapse(draft: Draft): void {
@@ -30,6 +32,15 @@ export function meter(draft: Draft): void {
   const unwritten = distance - engagement.progress.distance;
   const hasEnded = running.length === 0 && draft.entries.some(({ kind }) => kind === 'outcome');
   if (unwritten >= METER_STEP || (unwritten > 0 && hasEnded)) draft.add({ kind: 'meter', distance });
+}
+
+/** A restart goes on from the time of the last record, so an active mission never goes long without one. */
+export function keepTime(draft: Draft): void {
+  const engagement = activeEngagement(draft.ledger);
+  const { now, distance = 0 } = draft.facts;
+  if (engagement && now - draft.ledger.time >= HEARTBEAT) {
+    draft.add({ kind: 'meter', distance: Math.max(distance, engagement.progress.distance) });
+  }
 }
 
 /** A delay raises an alert and blocks nothing: blocking would help whoever is stalling the robot. */

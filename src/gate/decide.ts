@@ -1,7 +1,7 @@
 import { deviationOf } from '../mission/violation.ts';
 import { digestOf } from '../signing/envelope.ts';
 import { decideStatement } from './authority.ts';
-import { lapse, meter, raiseDelays } from './deadlines.ts';
+import { keepTime, lapse, meter, raiseDelays } from './deadlines.ts';
 import { Draft } from './draft.ts';
 import { unenforceable } from './enforcement.ts';
 import { changeTrust } from './enrolment.ts';
@@ -102,6 +102,7 @@ function respond(draft: Draft, input: Input): void {
       break;
     case 'tick':
       raiseDelays(draft);
+      keepTime(draft);
   }
 }
 

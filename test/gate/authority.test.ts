@@ -210,8 +210,9 @@ describe('spent is spent', () => {
     const r = await rig(ROAM);
     r.clock.advance(10 * MINUTE);
     r.clock.set(START - 99 * MINUTE);
-    r.clock.advance(10 * MINUTE);
-    await r.does(PICK);
+    r.clock.advance(9 * MINUTE);
+    r.clock.advance(MINUTE);
+    r.clock.advance(MINUTE - 1);
     const clock = new SetClock(0);
     clock.advance(5 * MINUTE);
     const next = await r.restart({ clock });

@@ -525,7 +525,8 @@ describe('the anchor', () => {
     expect(await anchored()).toBe(false);
     r.clock.advance(250);
     expect(await anchored()).toBe(true);
-    r.clock.advance(30_000);
+    r.clock.advance(29_000);
+    await r.gate.checkpoint();
     expect(await anchored()).toBe(false);
     const changes = [
       () => r.sign('settlement', { robot: ROBOT, gate: 'gate-1', id, outcome: 'failed' }),
