@@ -70,7 +70,7 @@ export class Arena {
   async restart() {
     await this.gate?.close();
     const { id, robot, site, store, clock } = this;
-    const driver = {
+    this.driver = {
       abilities: { simulated: false, reports: 'any', limits: 'any', stops: true },
       start() {},
       close() {},
@@ -78,7 +78,16 @@ export class Arena {
       cancel: () => void this.stops++,
       stop: () => void this.stops++,
     };
-    this.gate = await Gate.open({ id, robot, site, store, clock, driver, safety: SAFE, sealKey: SEAL_KEY });
+    this.gate = await Gate.open({
+      id,
+      robot,
+      site,
+      store,
+      clock,
+      driver: this.driver,
+      safety: SAFE,
+      sealKey: SEAL_KEY,
+    });
   }
 
   sign(kind, body, by = 'olga') {
