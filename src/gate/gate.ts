@@ -104,14 +104,15 @@ export class Gate {
     };
   }
 
-  /** Decides one action, given as JSON text or as a value. An allowed one has been recorded and sent. Never rejects. `key` only labels its record. */
+  /**
+   * Decides one action, given as JSON text or as a value. An allowed one has been recorded and sent. Never rejects.
+   * `key` only labels its record.
+   */
   propose(proposal: unknown, key?: string): Promise<Decision> {
     const input = inputOf(proposal, typeof key === 'string' ? key : undefined);
     if (input.type === 'stop') return Promise.resolve(this.stop());
     const known = this.#originsOf(input);
-    if (!this.#setting.safety.consult) {
-      return this.#pipeline.handle(input, known).then(decisionIn);
-    }
+    if (!this.#setting.safety.consult) return this.#pipeline.handle(input, known).then(decisionIn);
     const { stops } = this.#owner.actuator;
     const turn = this.#consultations.take(() => this.#pipeline.consultOn(input, known ?? {}, stops));
     return (turn ?? Promise.resolve(this.#pipeline.turnAway('overloaded')))
@@ -167,7 +168,10 @@ export class Gate {
     return this.#pipeline.handle(input, this.#originsOf(input)).then(receiptOf);
   }
 
-  /** Takes a token or any other signed statement. Anyone may carry one: its signature is its authority. `key` is the passkey that an invitation enrols. */
+  /**
+   * Takes a token or any other signed statement. Anyone may carry one: its signature is its authority.
+   * `key` is the passkey that an invitation enrols.
+   */
   submit(text: string, key?: PasskeyKey): Promise<Receipt> {
     const statement = authenticate(this.#owner.ledger.trust, text);
     if ('refusal' in statement) {
@@ -259,7 +263,8 @@ export class Gate {
     const owner = this.#owner;
     this.#pipeline.isClosed = true;
     for (const { id } of owner.ledger.running) owner.run({ type: 'outcome', id, outcome: 'halted', cause: 'shutdown' });
-    await this.checkpoint();
+    // A store or an anchor that hangs must not keep the process from ending.
+    await this.#inTime(this.checkpoint(), 2 * COMMIT_DEADLINE).catch(() => {});
     owner.retire('the gate is closed');
     await Promise.allSettled([this.#parts.driver.close(), this.#inTime(this.#parts.store.close())]);
     await this.#release?.();
@@ -281,9 +286,9 @@ export class Gate {
   }
 
   /** A hung store must not leave a caller unanswered. */
-  #inTime<Value>(call: Promise<Value>): Promise<Value> {
+  #inTime<Value>(call: Promise<Value>, deadline = COMMIT_DEADLINE): Promise<Value> {
     return new Promise((resolve, reject) => {
-      const cancel = this.#parts.clock.after(COMMIT_DEADLINE, () => reject(new Error('the store did not answer')));
+      const cancel = this.#parts.clock.after(deadline, () => reject(new Error('the store did not answer')));
       call.then(resolve, reject).finally(cancel);
     });
   }

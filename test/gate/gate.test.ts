@@ -547,6 +547,19 @@ describe('the anchor', () => {
     expect(anchor.restart).not.toHaveBeenCalled();
   });
 
+  it('cannot keep the gate from closing', async () => {
+    const anchor = anchorWith();
+    anchor.send.mockReturnValue(new Promise(() => {}));
+    const r = await rig(ROAM, { gate: { anchor } });
+    const closing = r.gate.close();
+    r.clock.advance(9999);
+    await settle();
+    expect(r.store.closed).toBe(0);
+    r.clock.advance(1);
+    await closing;
+    expect(r.store.closed).toBe(1);
+  });
+
   it('raises an alert while it is out of reach, and stops nothing', async () => {
     const anchor = anchorWith();
     for (const call of [anchor.contradicts, anchor.send]) call.mockRejectedValue(new Error('no route'));
