@@ -7,7 +7,7 @@ import { Share } from '../frontends/http/connections.ts';
 import { atSocket } from './control-socket.ts';
 import type { GateFolder } from './folder.ts';
 import { type Host, hostIfFree, inUse, PATIENCE, RETRY } from './host.ts';
-import type { ServedRobot } from './serve-robot.ts';
+import { type ServedRobot, serveRobot } from './serve-robot.ts';
 
 /** It speaks MCP's stdio transport, with the planner's rights. The folder's permissions say who may use it. */
 const MCP_SOCKET = 'mcp.sock';
@@ -56,7 +56,7 @@ export async function reachGateway(folder: GateFolder, options: DeskOptions): Pr
     const host = await hostIfFree(folder, 'serve');
     if (!host) continue;
     try {
-      const robot = await (await import('./serve-robot.ts')).serveRobot(host, options);
+      const robot = await serveRobot(host, options);
       const closeSocket = await listenForMcp(host, robot);
       void host.gate.fenced.then(closeSocket);
       const close = async (): Promise<void> => {

@@ -27,7 +27,7 @@ export default function run(program: Command): void {
   program
     .command('run')
     .description('put a plan through the gate, one action at a time, up to the first denial')
-    .argument('<plan>', 'JSON Lines, a JSON array, or OpenAI or Anthropic tool calls; - for standard input')
+    .argument('<plan>', 'JSON Lines, a JSON array, OpenAI or Anthropic tool calls, or Python; - for standard input')
     .addOption(gateOption())
     .option('--dry-run', 'decide the whole plan, and record, spend and send nothing')
     .option('--wait', 'stay for an action that needs approval')
@@ -38,15 +38,16 @@ export default function run(program: Command): void {
 }
 
 async function runFile(file: string, options: Options): Promise<void> {
-  const [folder, { readPlan }, { readText }, { withGate }, { runPlan }, { proposalText }] = await Promise.all([
+  const [folder, { readAnyPlan }, { readText }, { withGate }, { runPlan }, { proposalText }] = await Promise.all([
     folderOf(options),
-    import('../../authoring/plan.ts'),
+    import('../../service/read-plan.ts'),
     import('../../authoring/reader/document.ts'),
     import('../../service/reach.ts'),
     import('../../service/run-plan.ts'),
     import('../status-text.ts'),
   ]);
-  const lines = readPlan(file === '-' ? await readStream(process.stdin) : readText(file, MAX_PLAN_BYTES), file);
+  const text = file === '-' ? await readStream(process.stdin) : readText(file, MAX_PLAN_BYTES);
+  const { lines, isPython } = await readAnyPlan(text, folder.site(), { file });
   const plan = lines.map(({ proposal }) => proposal);
   const writePlot = options.plot === undefined ? undefined : drawingFile(options.plot);
   const refused: Refused[] = [];
@@ -63,6 +64,13 @@ async function runFile(file: string, options: Options): Promise<void> {
       const decisions = await gate.rehearse(plan);
       for (const [index, decision] of decisions.entries()) decided(index, decision);
       return decisions.every(({ decision }) => decision !== 'deny');
+    }
+    const rehearsed = isPython ? await gate.rehearse(plan) : [];
+    const last = rehearsed.at(-1);
+    if (last?.decision === 'deny') {
+      decided(rehearsed.length - 1, last);
+      warn('A Python plan is checked whole before its first action, so none of it was run.');
+      return false;
     }
     const result = await stoppingOnSignal(gate, (signal) =>
       runPlan(

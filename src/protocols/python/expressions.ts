@@ -144,8 +144,9 @@ export class Expressions {
   }
 
   #memberOf(node: SyntaxNode, parts: readonly SyntaxNode[], depth: number): Value {
-    const [whole, opening, index] = parts as [SyntaxNode, SyntaxNode, SyntaxNode];
-    if (opening.name !== '[' || parts.length !== 4) this.#source.refuse(node, 'attributes and slices are not allowed');
+    const [whole, subscript] = parts as [SyntaxNode, SyntaxNode];
+    const [index, more] = subscript.name === 'Subscript' ? this.#source.partsOf(subscript).slice(1, -1) : [];
+    if (!index || more) return this.#source.refuse(node, 'attributes are not allowed, and an index is one value');
     const [container, key] = [this.of(whole, depth), this.of(index, depth)];
     let found: Value | undefined;
     if (container instanceof Map) found = container.get(key);
