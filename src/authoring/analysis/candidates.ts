@@ -1,7 +1,7 @@
 import { isNot, isOpen, isRange } from '../../mission/constraint.ts';
 import type { Mission } from '../../mission/mission.ts';
 import type { ArgType, Value } from '../../world/action-types.ts';
-import { type Area, boxOf, centreOf, distanceTo, frameOf, type Point } from '../../world/geometry.ts';
+import { type Area, boxOf, type Circle, centreOf, distanceTo, frameOf, type Point } from '../../world/geometry.ts';
 import { own } from '../../world/names.ts';
 import type { Constraint } from '../../world/site.ts';
 
@@ -49,6 +49,15 @@ export function* pointsIn(area: Area): Generator<Point> {
   if ('polygon' in area) for (const [x, y] of area.polygon) yield { ...at(x, y), x, y };
 }
 
+const listings = new WeakMap<Terms['places'], [string, Circle | null][]>();
+
+/** Listing a large map's keys takes longer than most searches through them. */
+function placesOf({ places }: Terms): [string, Circle | null][] {
+  const entries = listings.get(places) ?? Object.entries(places);
+  listings.set(places, entries);
+  return entries;
+}
+
 /** Places by name, then points. */
 export function* spotsFor(constraint: Constraint | undefined, terms: Terms, hints: readonly Value[]): Generator<Spot> {
   const listed = isListed(constraint) ? (mentionedIn(constraint) as Spot[]) : undefined;
@@ -59,9 +68,11 @@ export function* spotsFor(constraint: Constraint | undefined, terms: Terms, hint
   const areas = areasOf(listed ?? hints);
   if (listed && areas.length === 0) return;
   const fits = (point: Point): boolean => !listed || areas.some((area) => distanceTo(area, point) === 0);
-  for (const name in terms.places) {
-    const place = terms.places[name];
-    if (!listed || (place && fits(centreOf(place)) && !listed.includes(name))) yield name;
+  const boxes = areas.map(boxOf);
+  for (const [name, place] of placesOf(terms)) {
+    const isNear =
+      place && boxes.some((box) => place.x >= box[0] && place.y >= box[1] && place.x <= box[2] && place.y <= box[3]);
+    if (!listed || (isNear && fits(centreOf(place)) && !listed.includes(name))) yield name;
   }
   for (const area of [...areas, ...areasOf(terms.stay_within ?? [])]) {
     for (const point of pointsIn(area)) if (fits(point)) yield point;

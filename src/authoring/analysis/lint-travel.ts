@@ -55,15 +55,6 @@ const unreachable: Rule = function* (survey) {
     const before = step.after.length === 1 ? ends.get(step.after[0] as string) : undefined;
     ends.set(step.id, byStep.has(step) ? byStep.get(step)?.goal : isListed(guard) ? guard : before);
     if (guard === undefined || !isListed(guard)) continue;
-    const isThere = stateTest('at', guard, mission);
-    const priors = step.after.map((id) => ends.get(id));
-    if (
-      priors.some(
-        (end) => end !== undefined && firstOf(spotsFor(end, mission, []), (spot) => isThere(stateAt(spot, mission))),
-      )
-    )
-      continue;
-
     const done = order.doneBy(step.after);
     const isUsable = ({ grant: { after, until }, step: other }: Motion): boolean => {
       if (other)
@@ -78,7 +69,11 @@ const unreachable: Rule = function* (survey) {
       const leads = (motion: Motion): unknown => motion.reaches(target) && isUsable(motion);
       return standing.some(leads) || motions.some(leads);
     };
-    if (firstOf(spotsFor(guard, mission, []), leadsTo)) continue;
+    const isThere = stateTest('at', guard, mission);
+    const endsThere = (end: Constraint | undefined): unknown =>
+      end !== undefined && firstOf(spotsFor(end, mission, []), (spot) => isThere(stateAt(spot, mission)));
+    const priors = step.after.map((id) => ends.get(id));
+    if (priors.includes(guard) || firstOf(spotsFor(guard, mission, []), leadsTo) || priors.some(endsThere)) continue;
     const index = start.policy.stepNumber(step.id);
     const run = runFor(survey, index);
     const [to] = spotsFor(guard, mission, []);

@@ -12,11 +12,14 @@ import { Covering, type Entry } from './covering.ts';
 
 /** What stands in the way of a proof. */
 export interface Doubts {
-  /** Numbers of the inner mission's grants. */
+  /** Numbers of the inner mission's grants: the first few, if there are many. */
   readonly grants: readonly number[];
   /** Terms of the whole mission, in words. */
   readonly terms: readonly string[];
 }
+
+/** One doubt is enough to end a proof, and looking for each grant's counterpart takes time. */
+const MAX_DOUBTS = 20;
 
 const entriesOf = ({ steps, allow }: Mission): Entry[] =>
   [...steps, ...allow].map((grant, index) => ({ grant, index, isStep: index < steps.length }));
@@ -45,6 +48,8 @@ class Proof {
     if (inners.length === 0) return { grants: [], terms: [] };
     const outers = entriesOf(this.#outer);
     const counterparts = this.#pair(inners, outers);
+    const unpaired = [...counterparts].flatMap(([{ index }, others]) => (others.length === 0 ? index : []));
+    if (unpaired.length === MAX_DOUBTS) return { grants: unpaired, terms: this.#terms() };
     const twins = new Map<Entry, Entry>();
     for (const [entry, [other, ...more]] of counterparts) {
       if (other && more.length === 0 && this.#covering.isTwin(entry, other)) twins.set(other, entry);
@@ -104,7 +109,7 @@ class Proof {
     for (const other of standing) alike.set(keyOf(other), [...(alike.get(keyOf(other)) ?? []), other]);
     const taken = new Set<Entry>();
     const pairs = new Map<Entry, Entry[]>();
-    let next = 0;
+    let [next, unpaired] = [0, 0];
     for (const entry of inners) {
       const fits = (other: Entry | undefined): boolean =>
         other !== undefined && !taken.has(other) && this.#covering.covers(other, entry);
@@ -117,6 +122,7 @@ class Proof {
       if (other && !isFree(other)) taken.add(other);
       if (other && !other.isStep) next = other.index - steps.size + 1;
       pairs.set(entry, other ? [other] : entry.isStep && steps.size > 0 ? [] : this.#piecewise(entry, standing));
+      if (pairs.get(entry)?.length === 0 && ++unpaired === MAX_DOUBTS) break;
     }
     return pairs;
   }

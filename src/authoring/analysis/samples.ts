@@ -113,6 +113,8 @@ export class Sampler {
 
   /** A quick way to rule values out: a name that the grant does not list, where no area could hold it. */
   mayTake(fixed: Choice): boolean {
+    for (const [key, value] of fixed)
+      if (value !== undefined && key.startsWith('arg ') && !this.#dimensions.has(key)) return false;
     for (const [name, constraint] of Object.entries(this.#grant.args)) {
       const value = fixed.get(argKey(name));
       if (typeof value !== 'string' || !isListed(constraint)) continue;

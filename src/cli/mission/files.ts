@@ -39,10 +39,12 @@ export function readToken(file: string, text: string = readText(file)): Mission 
   return statement.payload;
 }
 
-export function openMission(file: string, options: SiteOption, now: number = Date.now()): Opened {
+/** `known` is the site, if it has been read already. */
+export function openMission(file: string, options: SiteOption, now: number = Date.now(), known?: Site): Opened {
   const text = readText(file);
-  if (!isToken(text)) return openFile(Document.of(text, file), readSite(siteFile(options)), { now, issuer: '' });
-  const site = options.site === undefined ? undefined : readSite(options.site);
+  if (!isToken(text))
+    return openFile(Document.of(text, file), known ?? readSite(siteFile(options)), { now, issuer: '' });
+  const site = options.site === undefined ? undefined : (known ?? readSite(options.site));
   return { file, mission: readToken(file, text), site, token: text, lineOf: () => undefined };
 }
 

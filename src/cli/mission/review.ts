@@ -98,7 +98,8 @@ export function diffText(result: Diff): string {
 
 export function runDiff(oldFile: string, newFile: string, options: Strict): void {
   const now = Date.now();
-  const [before, after] = [oldFile, newFile].map((file) => openMission(file, options, now)) as [Opened, Opened];
+  const before = openMission(oldFile, options, now);
+  const after = openMission(newFile, options, now, before.site);
   const result = diff(before.mission, after.mission, { site: after.site ?? before.site, now });
   const grantsNoMore = result.reasons.length + result.restarts.length === 0;
   if (options.strict && !grantsNoMore) process.exitCode = EXIT.refused;
