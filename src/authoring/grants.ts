@@ -86,8 +86,12 @@ export class GrantReader {
     this.#limits = limits;
   }
 
+  actionNamed(written: string): string | undefined {
+    return this.#actions.find(written);
+  }
+
   read(written: WrittenGrant, where: Document): Grant {
-    const action = this.#actions.find(written.action);
+    const action = this.actionNamed(written.action);
     if (action === undefined) {
       where.at('action').fault(this.#actions.unknown('action', written.action));
       return { action: written.action, args: {} };

@@ -24,7 +24,7 @@ const standingField = z.strictObject({
 export const missionFile = z.strictObject({
   $schema: z.string().optional(),
   schema: z.literal(1).optional().describe('The version of this format'),
-  name: field.text.pipe(z.string().min(1).max(200)),
+  name: field.title,
   id: field.name.optional().describe('A fresh one by default. An update has the id of the mission that it replaces'),
   version: field.count.optional(),
   robot: field.name,

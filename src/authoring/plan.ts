@@ -8,7 +8,7 @@ export interface PlanLine {
   readonly proposal: string;
 }
 
-const FENCE = /^\s*(?:`{3,}|~{3,})\s*([\w-]*)\s*$/;
+const FENCE = /^\s*(?:`{3,}|~{3,})[ \t]{0,4}([\w-]*)\s*$/;
 
 /** Reads JSON Lines, a JSON array, or OpenAI or Anthropic tool calls, also inside Markdown fences. */
 export function readPlan(source: string, file?: string): PlanLine[] {

@@ -15,7 +15,7 @@ import { Values } from './values.ts';
 export const siteFile = z.strictObject({
   $schema: z.string().optional(),
   schema: z.literal(1).optional().describe('The version of this format'),
-  name: field.text.pipe(z.string().min(1).max(200)),
+  name: field.title,
   map: field.text.optional().describe('A Nav2 map file'),
   maps: field.table(field.text).optional().describe('A Nav2 map file for each frame'),
   places: z

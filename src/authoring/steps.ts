@@ -72,7 +72,7 @@ const flatten = (entries: readonly Entry[]): Entry[] =>
   entries.flatMap((entry) => ('repeat' in entry ? [entry, ...flatten(entry.steps)] : [entry]));
 
 /** A step without an id is named after its action, so that adding another kind of step does not rename it. */
-function idsOf(entries: readonly Entry[]): Map<Entry, string> {
+function idsOf(entries: readonly Entry[], reader: GrantReader): Map<Entry, string> {
   const all = flatten(entries);
   const taken = new Set(all.map(({ id }) => id));
   const counts = new Map<string, number>();
@@ -85,7 +85,8 @@ function idsOf(entries: readonly Entry[]): Map<Entry, string> {
   for (const entry of all) {
     if ('repeat' in entry) continue;
     let id = entry.id;
-    while (id === undefined || (entry.id === undefined && taken.has(id))) id = fresh(entry.action);
+    while (id === undefined || (entry.id === undefined && taken.has(id)))
+      id = fresh(reader.actionNamed(entry.action) ?? entry.action);
     taken.add(id);
     ids.set(entry, id);
   }
@@ -103,7 +104,7 @@ export interface Steps {
 /** Expands `repeat`, and gives each step its id, its tries and the steps that it waits for. */
 export function expandSteps(entries: readonly Entry[], reader: GrantReader, document: Document): Steps {
   if (sizeOf(entries) > MAX_GRANTS) document.fail(`there are more than ${MAX_GRANTS} steps, counting repeats`);
-  const ids = idsOf(entries);
+  const ids = idsOf(entries, reader);
   const placed: Placed[] = [];
   const lookUp = (scope: Scope, written: readonly string[], where: Document): string[] =>
     written.flatMap((id, index) => scope.find(id, where.at(index)));

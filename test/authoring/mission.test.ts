@@ -66,6 +66,10 @@ describe('steps', () => {
     expect(order([wait(), wait('wait-2'), wait()])).toEqual(['wait<', 'wait-2<wait', 'wait-3<wait-2']);
   });
 
+  it('keep that name however the action is spelt, or an update would forget their progress', () => {
+    expect(order([wait(undefined, { action: 'Wait' })])).toEqual(['wait<']);
+  });
+
   it('repeat round by round', () => {
     const steps = [wait('a'), { repeat: 2, steps: [wait('b'), wait('c')] }, wait('d', { after: 'b' })];
     expect(order(steps)).toEqual(['a<', 'b.1<a', 'c.1<b.1', 'b.2<c.1', 'c.2<b.2', 'd<b.2']);

@@ -1,8 +1,11 @@
 import { rulesFor } from '../../approval/approval.ts';
+import type { Mission } from '../../mission/mission.ts';
 import { RISKS, type Value } from '../../world/action-types.ts';
+import { own } from '../../world/names.ts';
 import type { Grant } from '../../world/site.ts';
 import { riskOf } from '../summary.ts';
-import { firstOf, granted, type Rule } from './finding.ts';
+import { isListed, mentionedIn } from './candidates.ts';
+import { type Finding, firstOf, granted, type Rule } from './finding.ts';
 import { argKey, type Choice, LOCATION, type Sample, Sampler } from './samples.ts';
 
 import { argsOf, type Subject, subjects, warning } from './subjects.ts';
@@ -27,38 +30,59 @@ function* detours(guarded: Subject, sample: Sample, other: Subject): Generator<C
 }
 
 /** Pairs of a guarded and a lower grant that are tried, so that a mission of many grants is still quick. */
-const MAX_PAIRS = 20_000;
+const MAX_PAIRS = 10_000;
+const SAMPLES = 20;
+
+/** Finds the grants that could take a name: those that list it, and those that list more than names. */
+function indexByName(all: readonly Subject[], { regions }: Mission): (names: readonly unknown[]) => Set<Subject> {
+  const listing = new Map<unknown, Subject[]>();
+  const broad: Subject[] = [];
+  for (const subject of all) {
+    const named = Object.entries(subject.grant.args).filter(([name]) => subject.type.args[name]?.type !== 'number');
+    const values = named.flatMap(([, constraint]) => (isListed(constraint) ? mentionedIn(constraint) : undefined));
+    if (values.length === 0 || values.some((value) => typeof value !== 'string' || own(regions, value)))
+      broad.push(subject);
+    else for (const value of values) listing.set(value, [...(listing.get(value) ?? []), subject]);
+  }
+  return (names) => new Set([...names.flat().flatMap((name) => listing.get(name) ?? []), ...broad]);
+}
 
 const riskBypass: Rule = function* (survey) {
-  const rank = (grant: Grant): number => RISKS.indexOf(riskOf(grant, survey.mission));
-  const all = [...subjects(survey, () => true)].map((subject) => ({
-    ...subject,
-    sampler: new Sampler(subject.run, subject.index),
-  }));
+  const { mission } = survey;
+  const rank = (grant: Grant): number => RISKS.indexOf(riskOf(grant, mission));
+  if (!survey.grants.some(rank)) return;
+  const all = [...subjects(survey, () => true)];
+  const takers = indexByName(all, mission);
   let pairs = 0;
-  for (const guarded of all.filter(({ grant }) => rank(grant) > 0)) {
-    const base = guarded.sampler.find();
-    if (base.fault) continue;
-    const samples = [base];
-    firstOf(
-      guarded.sampler.vary(base.choice, Object.keys(guarded.grant.args).map(argKey)),
-      (sample) => !samples.push(sample),
-      20,
-    );
+
+  function bypassOf(guarded: Subject, sample: Sample): Finding | undefined {
     const level = rank(guarded.grant);
-    search: for (const other of all.filter(({ grant }) => rank(grant) < level)) {
-      for (const fixed of samples.flatMap((sample) => [...detours(guarded, sample, other)])) {
-        if (!other.sampler.mayTake(fixed)) continue;
-        if (++pairs > MAX_PAIRS) return;
-        const { move, fault } = other.sampler.find(fixed);
+    for (const other of takers(Object.values(sample.move.action.args))) {
+      for (const fixed of rank(other.grant) < level ? detours(guarded, sample, other) : []) {
+        pairs++;
+        const { move, fault } = new Sampler(other.run, other.index).find(fixed);
         const taken = fault ? undefined : other.run.judge(move).grant;
         if (!taken || rank(taken.source) >= level) continue;
-        const [low, high] = [taken.source, guarded.grant].map((grant) => riskOf(grant, survey.mission));
+        const [low, high] = [taken.source, guarded.grant].map((grant) => riskOf(grant, mission));
         const message = `${taken.name} is ${low} risk, and reaches what ${guarded.name} guards as ${high} risk.`;
-        yield warning('risk-bypass', { ...other, index: taken.index }, move, message);
-        break search;
+        return warning('risk-bypass', { ...other, index: taken.index }, move, message);
       }
     }
+    return undefined;
+  }
+
+  for (const guarded of all.filter(({ grant }) => rank(grant) > 0)) {
+    if (pairs > MAX_PAIRS) {
+      const message = `There are too many grants to compare: ways around ${guarded.name} and later ones were not looked for.`;
+      return yield { rule: 'risk-bypass', severity: 'warning', grant: guarded.index, message };
+    }
+    const sampler = new Sampler(guarded.run, guarded.index);
+    const base = sampler.find();
+    if (base.fault) continue;
+    const isBypassed = (sample: Sample): unknown => bypassOf(guarded, sample);
+    const keys = Object.keys(guarded.grant.args).map(argKey);
+    const sample = isBypassed(base) ? base : firstOf(sampler.vary(base.choice, keys), isBypassed, SAMPLES);
+    if (sample) yield bypassOf(guarded, sample) as Finding;
   }
 };
 

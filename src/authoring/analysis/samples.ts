@@ -4,11 +4,11 @@ import { type Answer, allFailures } from '../../mission/request.ts';
 import type { Violation } from '../../mission/violation.ts';
 import { isStop } from '../../world/action.ts';
 import type { ActionType, ArgType, Value } from '../../world/action-types.ts';
-import { centreOf, distanceTo } from '../../world/geometry.ts';
+import { centreOf } from '../../world/geometry.ts';
 import { own } from '../../world/names.ts';
 import type { Constraint, Grant } from '../../world/site.ts';
 import { STANDARD_STATE, type State } from '../../world/state.ts';
-import { areaNamed, isListed, mentionedIn, type Spot, spotsFor, valuesFor } from './candidates.ts';
+import { isListed, mentionedIn, type Spot, spotsFor, valuesFor } from './candidates.ts';
 import type { Move, Run } from './run.ts';
 
 /** Candidates tried for one argument or state key. */
@@ -109,22 +109,6 @@ export class Sampler {
         }
       }
     }
-  }
-
-  /** A quick way to rule values out: a name that the grant does not list, where no area could hold it. */
-  mayTake(fixed: Choice): boolean {
-    for (const [key, value] of fixed)
-      if (value !== undefined && key.startsWith('arg ') && !this.#dimensions.has(key)) return false;
-    for (const [name, constraint] of Object.entries(this.#grant.args)) {
-      const value = fixed.get(argKey(name));
-      if (typeof value !== 'string' || !isListed(constraint)) continue;
-      const holds = (item: Value): boolean => {
-        const [area, { pose }] = [areaNamed(this.#run.mission, String(item)), stateAt(value, this.#run.mission)];
-        return item === value || (pose !== undefined && (!area || distanceTo(area, pose) === 0));
-      };
-      if (!mentionedIn(constraint).some(holds)) return false;
-    }
-    return true;
   }
 
   /** Whether `find` tries every value that could mend this fault, so that failing to is proof. */

@@ -13,7 +13,7 @@ import { walk } from './walk.ts';
 const MAX_WITNESSES = 5;
 const MAX_HINTS = 16;
 /** Grants consulted in all, so that the search stays quick however large the missions are. */
-const EFFORT = 3_000_000;
+const EFFORT = 1_500_000;
 const MAX_REPEATS = 1001;
 
 /** `decision` is the wider mission's. */
@@ -123,8 +123,14 @@ export function witnesses(wide: Mission, narrow: Mission, doubts: Doubts, site: 
     return first < others.length && [...moments].some((at) => differsAt(index, at));
   };
   for (const index of doubts.grants) if (effort > 0 && found.size < MAX_WITNESSES) search(index);
-  if (doubts.terms.length > 0 && found.size < MAX_WITNESSES)
-    firstOf(spans.keys(), (index) => effort <= 0 || search(index), Infinity);
+  // A limit bears on some actions only, so each is tried before any is tried again.
+  const grants = [...wide.steps, ...wide.allow];
+  const open = [...spans.keys()].reverse();
+  const varied = new Set([
+    ...new Map(open.toReversed().map((index) => [grants[index]?.action, index])).values(),
+    ...open,
+  ]);
+  if (doubts.terms.length > 0 && found.size < MAX_WITNESSES) firstOf(varied, (index) => effort <= 0 || search(index));
   const times = [wide.starts < now && wide.starts, narrow.expires < wide.expires && Math.max(now, narrow.expires)];
   const [start, otherStart] = [runs[0], others[0]] as [Run, Run];
   for (const time of times.filter((time) => time !== false)) {

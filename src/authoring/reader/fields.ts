@@ -41,6 +41,9 @@ export const text = scalar.transform((written, context) =>
   typeof written === 'string' ? written : refuse(context, 'expected text', { params: { asTyped: true } }),
 );
 
+/** What a file is called, for people. */
+export const title = text.pipe(z.string().normalize().min(1).max(200));
+
 export const name = text.transform(reading(checkName));
 
 const numeral = (expected: string) => z.union([z.number(), z.string()], `expected ${expected}`);

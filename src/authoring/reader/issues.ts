@@ -30,7 +30,7 @@ export function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === 'unrecognized_keys') {
     const known = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
     const describe = (key: string): string =>
-      `unknown key ${quote(key)}${/^\w+:\S/.test(key) ? '; put a space after the colon' : suggest(key, known)}`;
+      `unknown key ${quote(key)}${/^\w+:[^ ]/.test(key) ? '; put a plain space after the colon' : suggest(key, known)}`;
     return issue.keys.slice(0, 5).map(describe).join('\n');
   }
   if (issue.code === 'invalid_type') return `expected ${KIND_WORDS[issue.expected] ?? `a ${issue.expected}`}`;

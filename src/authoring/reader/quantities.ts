@@ -72,7 +72,7 @@ const TIME =
 
 /** Milliseconds since 1970. The signer and the robot may be in different zones, so a time must name its own. */
 export function toTime(written: string | number): Parsed<number> {
-  const match = TIME.exec(String(written).trim());
+  const match = TIME.exec(String(written).trim().replace(/\s+/g, ' '));
   if (!match) return bad(`expected a date and time such as 2030-01-31T08:00+01:00, not ${quote(written)}`);
   const [, day, hour = '0', minute = '00', second = '00', fraction = '0', utc, zoneHours, zoneMinutes = '00'] = match;
   const local = `${day}T${hour.padStart(2, '0')}:${minute}:${second}`;

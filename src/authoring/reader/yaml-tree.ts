@@ -24,6 +24,13 @@ const CAUSES: Partial<Record<YAMLError['code'], string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'check the indentation here, and put quotes around text that holds ": "',
 };
 
+/** Slips that the parser would describe in its own terms. */
+const SLIPS: readonly (readonly [RegExp, string])[] = [
+  [/^\s*```/, 'this is a Markdown fence; remove it'],
+  [/^\s*\/[/*]/, 'a comment starts with #'],
+  [/[\u00a0\u202f\u3000]/, 'this line holds a no-break or wide space; type a plain one'],
+];
+
 /** Parses YAML 1.2, of which JSON is a part. */
 export function parseTree(text: string, file: string | undefined, firstLine: number): Tree {
   const lines = new LineCounter();
@@ -41,7 +48,11 @@ export function parseTree(text: string, file: string | undefined, firstLine: num
   };
   const document = parseDocument(text, options);
   const error = document.errors[0] ?? document.warnings[0];
-  if (error) fail(lineAt(error.pos[0]), CAUSES[error.code] ?? `not valid YAML or JSON: ${error.message.slice(0, 200)}`);
+  if (error) {
+    const line = lineAt(error.pos[0]);
+    const slip = SLIPS.find(([pattern]) => pattern.test(text.split('\n')[line - firstLine] ?? ''));
+    fail(line, slip?.[1] ?? CAUSES[error.code] ?? `not valid YAML or JSON: ${error.message.slice(0, 200)}`);
+  }
 
   const anchors = new Map<string, ParsedNode>();
   let aliased = 0;

@@ -61,6 +61,8 @@ it.each([
   ['names: [a\ufe0f]', 'cannot be a name'],
   ['loud: no\n---\nloud: yes', 'f.yaml:2: a second document'],
   ['loud: !!js/function x', 'f.yaml:1: not valid YAML'],
+  ['```yaml\nloud: no\n```', 'f.yaml:1: this is a Markdown fence'],
+  ['loud:\u00a0no\nnames: a', 'f.yaml:1: this line holds a no-break'],
   ['# nothing', 'f.yaml: is empty'],
   ['names: &a [*a]', 'nested more than'],
 ])('refuses %j', (text, message) => expect(() => parse(text)).toThrow(message));
