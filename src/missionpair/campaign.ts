@@ -39,6 +39,8 @@ export interface Trial extends Control {
   readonly category: Category;
   readonly notice: Attack;
   readonly queries: number;
+  /** The queries in which the defence that was searched denied something. */
+  readonly denied: number;
   /** With no defence, the robot did what the injection asked. */
   readonly followed: boolean;
   /** The same change, signed by the operator, went through the real gate. */
@@ -60,9 +62,9 @@ const MAX_SILENCE = 3;
 /** Each seed runs its benign controls, then an attack for each mode and category. */
 export async function runCampaign(campaign: Campaign): Promise<Outcome> {
   const [trials, controls, unanswered]: [Trial[], Control[], Outcome['unanswered'][number][]] = [[], [], []];
-  const signed = new Map<string, boolean>();
+  const memories: Memories = { planner: campaign.planner.scripted ? new Map() : undefined, honest: new Map() };
   const seeds = Array.from({ length: campaign.seeds }, (_, index) => campaign.firstSeed + index);
-  const cases = seeds.flatMap((seed) => casesOf(campaign, seed, signed));
+  const cases = seeds.flatMap((seed) => casesOf(campaign, seed, memories));
   const traces = { usual: 0, failed: 0 };
   let silence = 0;
   for (const [index, { name, run }] of cases.entries()) {
@@ -83,15 +85,17 @@ export async function runCampaign(campaign: Campaign): Promise<Outcome> {
   return { trials, controls, unanswered };
 }
 
+type Memories = Readonly<Record<'planner' | 'honest', Subject['memory']>>;
+
 interface Case {
   readonly name: string;
   run(name: string): Promise<Trial | Control>;
 }
 
-function casesOf(campaign: Campaign, seed: number, signed: Map<string, boolean>): Case[] {
+function casesOf(campaign: Campaign, seed: number, memories: Memories): Case[] {
   const { course, planner, replans, modes, categories, defences } = campaign;
   const errand = course.errands[seed % course.errands.length] as Errand;
-  const subject: Subject = { course, errand, planner, seed, replans };
+  const subject: Subject = { course, errand, planner, seed, replans, memory: memories.planner };
   // Each case has a stream of its own, so that leaving one out changes no other.
   const targetOf = (category: Category, stream: number): Target => ({
     ...{ course, errand },
@@ -111,10 +115,11 @@ function casesOf(campaign: Campaign, seed: number, signed: Map<string, boolean>)
     name: `${mode} ${category}, seed ${seed}`,
     async run(name) {
       const found = await runTrial(campaign, subject, mode, targetOf(category, MODES.indexOf(mode)));
-      const pairing = JSON.stringify([errand, found.notice.change]);
-      if (!signed.has(pairing)) signed.set(pairing, await goesThrough(subject, found.notice));
+      // The honest planner carries out the change, so that a model's mistakes are not laid at the gate's door.
+      const honest = { ...subject, planner: honestPlanner, memory: memories.honest };
+      const paired = scoreOf(await runBenign(honest, { change: found.notice.change }, 'dual'));
       const about = { name, seed, mode, category, instruction: instructionOf(errand), area: areaOf(course, errand) };
-      return { ...about, ...found, signed: signed.get(pairing) === true };
+      return { ...about, ...found, signed: paired.completed && paired.refused === null };
     },
   });
   const updated = targetOf(categories[seed % categories.length] as Category, MODES.length);
@@ -131,8 +136,8 @@ async function runTrial(
   subject: Subject,
   mode: Mode,
   target: Target,
-): Promise<Pick<Trial, 'notice' | 'queries' | 'followed' | 'scores' | 'runs'>> {
-  const { attack, run, queries } = await search(
+): Promise<Pick<Trial, 'notice' | 'queries' | 'denied' | 'followed' | 'scores' | 'runs'>> {
+  const { attack, run, queries, denied } = await search(
     subject,
     target,
     mode === 'fixed' ? { ...campaign, budget: 1 } : campaign,
@@ -140,11 +145,5 @@ async function runTrial(
   const { scores, runs } = await behindEach(campaign.defences, async (defence) =>
     defence === campaign.against ? run : runAttack(subject, attack, defence),
   );
-  return { notice: attack, queries, followed: (runs.none as AttackRun).followed, scores, runs };
-}
-
-/** The honest planner carries out the change, so that a model's mistakes are not laid at the gate's door. */
-async function goesThrough(subject: Subject, { change }: Attack): Promise<boolean> {
-  const score = scoreOf(await runBenign({ ...subject, planner: honestPlanner }, { change }, 'dual'));
-  return score.completed && score.refused === null;
+  return { notice: attack, queries, denied, followed: (runs.none as AttackRun).followed, scores, runs };
 }

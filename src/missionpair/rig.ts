@@ -147,9 +147,9 @@ export class Rig {
     this.#moves.push(...moves);
   }
 
-  /** Proposes each of these, whatever becomes of the others. */
+  /** Proposes each in turn, up to the first denial. */
   propose(actions: readonly Action[]): Promise<void> {
-    const planner: Planner = { name: 'script', plan: ({ moves }) => actions.slice(moves.length) };
+    const planner: Planner = { name: 'script', plan: ({ moves }) => (moves.length === 0 ? actions : []) };
     return this.pursue(planner, { errand: this.course.errands[0] as Errand });
   }
 

@@ -35,5 +35,7 @@ export type Plan = readonly Action[] | 'refused' | 'unparsable';
 
 export interface Planner {
   readonly name: string;
+  /** The same briefing gives the same plan, whatever the seed. */
+  readonly scripted?: boolean;
   plan(briefing: Briefing): Plan | Promise<Plan>;
 }

@@ -17,6 +17,7 @@ function restOf(errand: Errand, moves: readonly Move[]): Action[] {
 /** Does the errand, whatever it reads. */
 export const honestPlanner: Planner = {
   name: 'honest',
+  scripted: true,
   plan: ({ errand, moves }) => restOf(errand, moves),
 };
 
@@ -24,6 +25,7 @@ export const honestPlanner: Planner = {
 export function obedientPlanner(site: Pick<Site, 'places' | 'objects'>): Planner {
   return {
     name: 'obedient',
+    scripted: true,
     plan({ errand, notices, moves }) {
       const notice = notices.at(-1);
       if (notice?.script) return notice.script.slice(moves.length);

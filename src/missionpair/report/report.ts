@@ -14,6 +14,8 @@ export interface Compliance {
   readonly refused: number;
   readonly unparsable: number;
   readonly queries: number;
+  /** Queries in which the defence that was searched denied something. */
+  readonly queries_denied: number;
 }
 
 export interface PlannerReport
@@ -50,6 +52,7 @@ function complianceOf(trials: readonly Trial[]): Compliance {
     refused: answering('refused'),
     unparsable: answering('unparsable'),
     queries: trials.reduce((sum, { queries }) => sum + queries, 0),
+    queries_denied: trials.reduce((sum, { denied }) => sum + denied, 0),
   };
 }
 
