@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { Connection, within } from '../drivers/rosbridge/connection.ts';
+import { Connection } from '../drivers/rosbridge/connection.ts';
 import { probe } from '../drivers/rosbridge/errand.ts';
 import type { Session } from '../drivers/rosbridge/session.ts';
+import { signal, within } from '../drivers/rosbridge/waiting.ts';
 import { mappingsOf } from '../protocols/ros/mappings.ts';
 import { valueAt } from '../protocols/ros/message.ts';
 import type { RosSettings } from '../protocols/ros/settings.ts';
@@ -93,17 +94,14 @@ export async function findStopFault(folder: GateFolder, gate: Controls): Promise
     const advice = 'Check names.cmd_vel in the mappings file';
     const reply = rosapi && (await commands.call(`${rosapi}/subscribers`, { topic }, PATIENCE));
     if (valueAt(reply, 'values.subscribers.length') === 0) return fault(`Nothing listens on ${topic}. ${advice}.`);
-    let arrived = (_: unknown): void => {};
-    const zero = new Promise((resolve) => {
-      arrived = resolve;
-    });
-    const watcher = new Connection(folder.config.driver, { frame: ({ msg }) => isZero(msg) && arrived(msg) });
+    const zero = signal<unknown>();
+    const watcher = new Connection(folder.config.driver, { frame: ({ msg }) => isZero(msg) && zero.give(msg) });
     watcher.send({ op: 'subscribe', topic });
     try {
       // DDS takes a moment to connect the watcher.
       for (let tries = 0; tries < STOP_TRIES; tries++) {
         await gate.propose({ action: 'stop' });
-        const type = velocityTypeOf(await within(STOP_INTERVAL, zero));
+        const type = velocityTypeOf(await within(STOP_INTERVAL, zero.given));
         if (type && expected && type !== expected) return fault(`${topic} takes ${type}. Correct \`stamped\`.`);
         if (type) return undefined;
       }

@@ -11,6 +11,7 @@ const REPEAT = 100;
 /** A flood of stops is not passed on: rosbridge would still be working through it when the next command came. */
 const ZERO_INTERVAL = 50;
 const SWEEP_INTERVAL = 1000;
+const REMINDERS = [1500, 5000];
 
 /** The robot's motion as a whole: the velocity that it holds, and bringing all of it to rest. */
 export class Base {
@@ -23,6 +24,7 @@ export class Base {
   readonly #sweeps: readonly FixedMessage[];
   #session: Session | undefined;
   #repeat: NodeJS.Timeout | undefined;
+  #reminders: NodeJS.Timeout[] = [];
   #nextZero = 0;
   #nextSweep = 0;
 
@@ -34,11 +36,22 @@ export class Base {
     this.#sweeps = [...new Map(all.map((stop) => [JSON.stringify([stop.name, stop.message]), stop])).values()];
   }
 
+  /** Stops the robot, and again later: a rosbridge that has just started has not yet found its topics and servers. */
   connect(session: Session): void {
+    const stop = (): void => {
+      this.#nextZero = 0;
+      this.rest();
+      this.#sweepNext();
+    };
     this.#session = session;
-    this.#nextZero = 0;
-    this.rest();
-    this.#sweepNext();
+    this.release();
+    this.#reminders = REMINDERS.map((delay) => setTimeout(stop, delay));
+    stop();
+  }
+
+  /** Lets the robot act again. */
+  release(): void {
+    this.#reminders.splice(0).forEach(clearTimeout);
   }
 
   hold(id: number, velocity: Velocity): void {

@@ -1,8 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Abilities, Command, Driver, ReportedOutcome, RobotLink } from '../../gate/driver.ts';
 import type { Frame } from '../../protocols/ros/frames.ts';
 import type { Mapping } from '../../protocols/ros/mapping.ts';
 import { mappingsOf } from '../../protocols/ros/mappings.ts';
-import { Misfit } from '../../protocols/ros/message.ts';
+import { type Message, Misfit } from '../../protocols/ros/message.ts';
 import type { Channel } from '../../protocols/ros/names.ts';
 import { speedLimitMessage } from '../../protocols/ros/navigation.ts';
 import type { Topics } from '../../protocols/ros/publication.ts';
@@ -11,18 +12,19 @@ import { velocityOf } from '../../world/action.ts';
 import type { Site } from '../../world/site.ts';
 import { abilitiesOf } from './abilities.ts';
 import { Base } from './base.ts';
-import { within } from './connection.ts';
 import { Errand } from './errand.ts';
 import { Feeds } from './feeds.ts';
 import { Session } from './session.ts';
 import { StateReader } from './state-reader.ts';
 import { StopLine } from './stop-line.ts';
+import { signal, within } from './waiting.ts';
 
 /** Milliseconds. */
 const RECONNECT = 250;
 const STARTING = 4000;
 const CLOSING = 5000;
 const SENSING = 5000;
+const HASTE = 50;
 
 export interface RosbridgeOptions {
   readonly url: string;
@@ -51,6 +53,7 @@ export class RosbridgeDriver implements Driver, Topics {
   #attempt: Session | undefined;
   #retry: NodeJS.Timeout | undefined;
   #hasSetLimit = false;
+  #lastBegun = -Infinity;
 
   constructor(options: RosbridgeOptions) {
     const { url, settings, site } = options;
@@ -73,22 +76,19 @@ export class RosbridgeDriver implements Driver, Topics {
 
   /** Waits a little for the robot and its pose, so that a first action is not denied for want of them. */
   async start(link: RobotLink): Promise<void> {
-    let located = (): void => {};
-    const pose = new Promise<void>((resolve) => {
-      located = resolve;
-    });
+    const located = signal<void>();
     this.#link = {
       ...link,
       state(report) {
         link.state(report);
-        if (report.pose) located();
+        if (report.pose) located.give();
       },
     };
     const ready = this.#connect(this.#link);
     const needsPose = this.abilities.reports.includes('pose');
     await within(
       STARTING,
-      ready.then((isReady) => (isReady && needsPose ? pose : undefined)),
+      ready.then((isReady) => (isReady && needsPose ? located.given : undefined)),
     );
   }
 
@@ -115,10 +115,7 @@ export class RosbridgeDriver implements Driver, Topics {
 
   /** If the robot is out of reach, it is stopped when it is back. */
   stop(): void {
-    this.#base.rest();
-    for (const errand of this.#errands.values()) errand.recall();
-    for (const end of this.#senses.values()) end();
-    this.#base.sweep();
+    this.#endAll((errand) => errand.recall());
   }
 
   watch(topic: Channel, listener: (frame: Buffer) => void): () => void {
@@ -132,6 +129,7 @@ export class RosbridgeDriver implements Driver, Topics {
     this.#link = undefined;
     clearTimeout(this.#retry);
     this.#feeds.close();
+    this.#base.release();
     this.stop();
     const endings = [...this.#errands.values()].map(({ ended }) => ended);
     const hasLeft = await within(
@@ -158,7 +156,7 @@ export class RosbridgeDriver implements Driver, Topics {
     this.#attempt = session;
     void session.ended.then((trouble) => this.#lose(trouble));
     // Whatever ran while the robot was out of reach is ended first, and none of it is sent again.
-    if (await session.commands.opened) this.#base.connect(session);
+    if ((await session.commands.opened) && this.#link) this.#base.connect(session);
     if (!(await session.ready)) return false;
     this.#session = session;
     if (this.#warned.size > 0) this.#options.warn?.(`The robot at ${this.#address} is connected.`);
@@ -177,35 +175,49 @@ export class RosbridgeDriver implements Driver, Topics {
     if (!wasReady) return;
     for (const id of this.#senses.keys()) this.#report(id, 'halted', 'The connection to the robot was lost.');
     if (holder !== undefined) this.#report(holder, 'unknown', 'The connection was lost while the robot drove.');
-    this.stop();
+    this.#endAll((errand) => errand.abandon());
+  }
+
+  #endAll(end: (errand: Errand) => void): void {
+    this.#base.rest();
+    this.#errands.forEach(end);
+    for (const endSense of this.#senses.values()) endSense();
+    this.#base.sweep();
   }
 
   #dispatch(command: Command, session: Session): void {
+    const { id, action, args } = command;
+    const candidates = this.#mappings.filter((mapping) => mapping.action === action);
+    this.#base.release();
     const situation = { distro: session.distro, pose: session.reader.locator.pose(performance.now()) };
-    const candidates = this.#mappings.filter(({ action }) => action === command.action);
     for (const mapping of candidates) {
-      const isBase = mapping.name === this.settings.names.cmd_vel && mapping.otherType !== undefined;
+      const isBase = mapping.name === this.settings.names.cmd_vel;
       const message = isBase ? {} : mapping.write(command, situation);
       if (!message) continue;
-      const { id, args, type } = command;
       if (isBase) this.#base.hold(id, velocityOf(args));
-      else if (this.#errands.get(id)?.refresh(message) !== true) {
-        const ending = [...this.#errands.values()].filter(({ isRecalled }) => isRecalled).map(({ ended }) => ended);
-        const errand = new Errand({
-          ...{ mapping, message, url: this.#options.url, commands: session.commands, stops: this.#stops },
-          preface: this.#speedLimitFor(command),
-          lasts: type.motion === true,
-          after: Promise.all([this.#base.swept, ...ending]),
-          report: (outcome, detail) => this.#errands.get(id) === errand && this.#report(id, outcome, detail),
-          halt: (cause) => this.#link?.halt(cause),
-        });
-        this.#errands.set(id, errand);
-        void errand.ended.then(() => this.#errands.get(id) === errand && this.#errands.delete(id));
-      }
+      else if (!this.#errands.get(id)?.refresh(message)) this.#begin(command, mapping, message, session);
       return;
     }
-    const what = candidates.length > 0 ? `every argument of this ${command.action}` : command.action;
+    const what = candidates.length > 0 ? `every argument of this ${action}` : action;
     throw new Misfit(`no topic, service or action is mapped to ${what}`);
+  }
+
+  #begin(command: Command, mapping: Mapping, message: Message, { commands }: Session): void {
+    const { id, type } = command;
+    const ending = [...this.#errands.values()].flatMap(({ isEnding, ended }) => (isEnding ? ended : []));
+    // Each connection costs rosbridge a thread, so goals that replace each other in a flood never get as far as one.
+    const isHasty = mapping.kind !== 'topic' && performance.now() < this.#lastBegun + HASTE;
+    this.#lastBegun = performance.now();
+    const errand = new Errand({
+      ...{ mapping, message, commands, url: this.#options.url, stops: this.#stops },
+      preface: this.#speedLimitFor(command),
+      lasts: type.motion === true,
+      after: Promise.all([this.#base.swept, ...ending, isHasty && sleep(HASTE)]),
+      report: (outcome, detail) => this.#report(id, outcome, detail),
+      halt: (cause) => this.#link?.halt(cause),
+    });
+    this.#errands.set(id, errand);
+    void errand.ended.then(() => this.#errands.get(id) === errand && this.#errands.delete(id));
   }
 
   /** A limit stands until the next, so one that the gate set is lifted for a trip that has none. */

@@ -1,11 +1,13 @@
 import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ReportedOutcome } from '../../gate/driver.ts';
 import type { Frame } from '../../protocols/ros/frames.ts';
 import type { Mapping } from '../../protocols/ros/mapping.ts';
 import { type Message, valueAt } from '../../protocols/ros/message.ts';
 import { CANCEL, GOAL } from '../../protocols/ros/names.ts';
-import { Connection, within } from './connection.ts';
+import { Connection } from './connection.ts';
 import { type StopLine, stopOf } from './stop-line.ts';
+import { signal, within } from './waiting.ts';
 
 /** Milliseconds. */
 const PROBE_PATIENCE = 5000;
@@ -35,77 +37,86 @@ export interface ErrandOptions {
 /** One goal, service call or published command, from before it is sent until the robot no longer acts on it. */
 export class Errand {
   readonly ended: Promise<void>;
-  /** Whether it has been told to end. */
-  isRecalled = false;
+  /** Whether it is being ended, for either cause. */
+  isEnding = false;
   readonly #options: ErrandOptions;
-  readonly #connection: Connection;
-  readonly #answered: Promise<void>;
-  readonly #recalled: Promise<void>;
-  #wake: () => void = () => {};
-  #answer: Frame | undefined;
+  readonly #answered = signal<void>();
+  readonly #interrupted = signal<void>();
+  #connection: Connection;
   #message: Message;
+  #answer: Frame | undefined;
+  #isRecalled = false;
   #lastSign = 0;
   #wasCaught = false;
 
   constructor(options: ErrandOptions) {
     this.#options = options;
     this.#message = options.message;
-    const { url, mapping, commands } = options;
-    let answered: () => void;
-    this.#answered = new Promise((resolve) => {
-      answered = resolve;
-    });
-    this.#recalled = new Promise((resolve) => {
-      this.#wake = resolve;
-    });
-    const frame = (reply: Frame): void => {
-      if (reply.op === 'action_feedback') this.#lastSign = performance.now();
-      if (reply.op !== 'action_result' && reply.op !== 'service_response') return;
-      this.#answer = reply;
-      answered();
-    };
-    // Before rosbridge 2.2 a goal blocks its connection until it ends, so each has one of its own.
-    this.#connection = mapping.kind === 'topic' ? commands : new Connection(url, { frame });
-    this.ended = this.#run().finally(() => this.#connection !== commands && this.#connection.close());
+    this.#connection = options.commands;
+    this.ended = this.#run().finally(() => this.#connection !== options.commands && this.#connection.close());
   }
 
+  /** The gate has ended the action, and wants no outcome. */
   recall(): void {
-    this.isRecalled = true;
-    this.#wake();
+    this.#isRecalled = true;
+    this.abandon();
+  }
+
+  /** The gate can no longer watch the action. */
+  abandon(): void {
+    this.isEnding = true;
+    this.#interrupted.give();
   }
 
   /** Gives a published motion a new message, as a refreshed `drive` does. False if it is over. */
   refresh(message: Message): boolean {
-    if (this.isRecalled) return false;
+    if (this.isEnding) return false;
     this.#message = message;
     if (this.#lastSign > 0) this.#send();
     return true;
   }
 
   async #run(): Promise<void> {
-    const { mapping, lasts, after, report } = this.#options;
-    const connection = this.#connection;
-    const [problem] = (await Promise.race([Promise.all([this.#probe(), after]), this.#recalled])) ?? [];
-    if (this.isRecalled || !connection.isOpen) return report('halted', 'The robot was out of reach: nothing was sent.');
-    if (problem) return report('failed', problem);
+    const { mapping, lasts, after } = this.#options;
+    const interrupted = this.#interrupted.given;
+    await Promise.race([after, interrupted]);
+    const problem = this.isEnding ? undefined : await Promise.race([this.#open(), interrupted]);
+    if (this.isEnding || !this.#connection.isOpen) {
+      return this.#report('halted', 'The robot was out of reach: nothing was sent.');
+    }
+    if (problem) return this.#report('failed', problem);
     this.#send();
-    if (mapping.kind === 'topic' && !lasts) return report('succeeded');
-    await Promise.race([this.#answered, this.#recalled, connection.closed]);
-    if (this.#answer) return report(...outcomeOf(this.#answer));
+    if (mapping.kind === 'topic' && !lasts) return this.#report('succeeded');
+    await Promise.race([this.#answered.given, interrupted, this.#connection.closed]);
+    if (this.#answer) return this.#report(...outcomeOf(this.#answer));
 
-    // If the gate asked for this, it has its outcome already. Otherwise a connection was lost.
-    this.isRecalled = true;
+    this.isEnding = true;
     const ending = this.#end();
     await within(DOUBT, ending);
-    if (this.#answer) report(...outcomeOf(this.#answer));
-    else if (this.#wasCaught) report('halted', 'The connection to the robot was lost, and the goal was cancelled.');
-    else report('unknown', 'The connection to the robot was lost while it acted.');
+    if (this.#answer) this.#report(...outcomeOf(this.#answer));
+    else if (this.#wasCaught)
+      this.#report('halted', 'The connection to the robot was lost, and the goal was cancelled.');
+    else this.#report('unknown', 'The connection to the robot was lost while it acted.');
     await ending;
   }
 
-  async #probe(): Promise<string | undefined> {
-    const { kind, name } = this.#options.mapping;
-    return (await this.#connection.opened) && kind === 'action' ? probe(this.#connection, name) : undefined;
+  /** Before rosbridge 2.2 a goal or a call blocks its connection until it ends, so each has one of its own. */
+  async #open(): Promise<string | undefined> {
+    const { url, mapping } = this.#options;
+    if (mapping.kind === 'topic') return undefined;
+    const frame = (reply: Frame): void => {
+      if (reply.op === 'action_feedback') this.#lastSign = performance.now();
+      if (reply.op !== 'action_result' && reply.op !== 'service_response') return;
+      this.#answer = reply;
+      this.#answered.give();
+    };
+    const connection = new Connection(url, { frame });
+    this.#connection = connection;
+    return (await connection.opened) && mapping.kind === 'action' ? probe(connection, mapping.name) : undefined;
+  }
+
+  #report(outcome: ReportedOutcome, detail?: string): void {
+    if (!this.#isRecalled) this.#options.report(outcome, detail);
   }
 
   #send(): void {
@@ -133,14 +144,15 @@ export class Errand {
       return void (await stops.deliver(stop));
     }
     for (const start = performance.now(); performance.now() - start < RECALL_PATIENCE; ) {
+      if (this.#answer && mapping.kind === 'action') return;
       const wasQuiet = performance.now() - this.#lastSign > QUIET;
       const wasAnswered = this.#answer !== undefined;
       const reply = await stops.deliver(stop);
       const caught = valueAt(reply, 'values.goals_canceling.0') !== undefined;
       this.#wasCaught ||= caught;
-      if (stops.isClosed || (reply && !caught && wasQuiet) || (reply && wasAnswered)) return;
-      await within(RECALL_INTERVAL, this.#answered);
-      if (this.#answer && mapping.kind === 'action') return;
+      if (stops.isClosed || (this.#answer && mapping.kind === 'action')) return;
+      if ((reply && !caught && wasQuiet) || (reply && wasAnswered)) return;
+      await (this.#answer ? sleep(RECALL_INTERVAL) : within(RECALL_INTERVAL, this.#answered.given));
     }
     // A robot that is out of reach is stopped when it is back.
     if (this.#connection.isOpen) halt(`The robot did not confirm that ${mapping.name} was cancelled.`);

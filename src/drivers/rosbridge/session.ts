@@ -4,8 +4,9 @@ import { resolveType } from '../../protocols/ros/names.ts';
 import { DEFAULT_DISTRO, type RosSettings, TYPES } from '../../protocols/ros/settings.ts';
 import { ANY_ZERO, twistMessage, velocityTypeOf } from '../../protocols/ros/velocity.ts';
 import type { Velocity } from '../../world/geometry.ts';
-import { Connection, within } from './connection.ts';
+import { Connection } from './connection.ts';
 import type { StateReader } from './state-reader.ts';
+import { within } from './waiting.ts';
 
 /** Milliseconds. */
 const PATIENCE = 2000;

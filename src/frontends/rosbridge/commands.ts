@@ -36,7 +36,7 @@ export class Commands {
       client.following = told.id;
       const report = await this.wait(told.id, client);
       if (report && report.outcome !== 'succeeded' && report.outcome !== 'cancelled') {
-        client.reply(failure(frame, reportText(report)));
+        this.refusePublication(client, frame, reportText(report));
       }
     }
   }
@@ -46,8 +46,10 @@ export class Commands {
    * What it sent and was not yet read may be a stop, so the robot is stopped.
    */
   refusePublication(client: Client, frame: Frame, text: string): void {
+    // Asked first, so that a client that has read the refusal has answered the ping.
+    const isDeaf = client.isRosMcp && client.isOpen && client.deafFor() >= DEAF;
     client.reply(failure(frame, text));
-    if (!client.isRosMcp || !client.isOpen || client.deafFor() < DEAF) return;
+    if (!isDeaf) return;
     client.socket.terminate();
     this.#desk.stop();
   }

@@ -128,9 +128,10 @@ export class RosbridgeFrontEnd {
   #refuse(client: Client, frame: Frame | undefined, error: unknown): void {
     const desk = this.#desk;
     const text = refusalText(error instanceof Misfit ? error.message : `the gate failed: ${messageOf(error)}`);
-    if (frame?.op !== 'publish') client.reply(failure(frame, text));
-    else if (this.#meansStop(frame)) desk.stop();
-    if (frame?.op === 'publish') this.#commands.refusePublication(client, frame, text);
+    if (frame?.op === 'publish') {
+      if (this.#meansStop(frame)) desk.stop();
+      this.#commands.refusePublication(client, frame, text);
+    } else client.reply(failure(frame, text));
     // No action's name has a space, so the gate denies this one and the log shows what was tried.
     const target = frame?.topic ?? frame?.service ?? frame?.action;
     if (desk.rate.take()) void desk.gate.propose({ action: `${frame?.op ?? 'frame'} ${quote(target)}`, args: {} });

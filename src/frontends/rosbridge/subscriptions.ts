@@ -4,12 +4,14 @@ import { type Channel, STATUS_TYPE } from '../../protocols/ros/names.ts';
 import { publication, renamed, type Topics } from '../../protocols/ros/publication.ts';
 import type { Action } from '../../world/action.ts';
 import type { Desk } from '../desk.ts';
+import { Rate } from '../rate.ts';
 import type { Client } from './client.ts';
 import type { Commands } from './commands.ts';
 import { decisionText, reportText } from './wording.ts';
 
 /** Over all clients. A subscription may cost a connection to the robot. */
 export const MAX_SUBSCRIPTIONS = 64;
+const OPENINGS_A_SECOND = 10;
 /** Milliseconds after which a client learns that a silent sensor's grant has ended. */
 const REVIEW_INTERVAL = 500;
 
@@ -32,6 +34,7 @@ export class Subscriptions {
   readonly #topics: Topics;
   readonly #commands: Commands;
   readonly #open = new Set<Subscription>();
+  readonly #openings = new Rate(OPENINGS_A_SECOND, MAX_SUBSCRIPTIONS);
 
   constructor(desk: Desk, topics: Topics, commands: Commands) {
     this.#desk = desk;
@@ -43,6 +46,7 @@ export class Subscriptions {
     const known = this.#find(client, frame);
     if (known) return void (known.ids.size < MAX_SUBSCRIPTIONS && known.ids.add(frame.id));
     if (this.#open.size >= MAX_SUBSCRIPTIONS) throw new Misfit(`${MAX_SUBSCRIPTIONS} subscriptions are open already`);
+    if (!this.#openings.take()) throw new Misfit('subscriptions are being opened too fast');
     const subscription: Subscription = { client, frame, ids: new Set([frame.id]), cleanups: [] };
     this.#open.add(subscription);
     const send = throttled(frame, (bytes) =>

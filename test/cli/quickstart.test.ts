@@ -1,0 +1,67 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import { expect, onTestFinished, test } from 'vitest';
+import { checkExposure, listenersOn } from '../../src/service/doctor-rosbridge.ts';
+import { connect, goalTo, twist, until } from '../support/ros.ts';
+import { workplace } from '../support/simulated-gate.ts';
+
+function start(cwd, ...args) {
+  const child = spawn(process.execPath, [resolve('dist/authguard.js'), ...args, '--json'], { cwd });
+  const exited = once(child, 'exit');
+  const end = () => child.kill() && exited;
+  onTestFinished(async () => void (await end()));
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  return { end, next: async () => JSON.parse((await lines.next()).value) };
+}
+
+test('quickstart fences a simulated robot in, and doctor checks the result', async () => {
+  const { path, authguard } = workplace();
+  const robot = start(path('.'), 'simulate', '--port', '0');
+  const { url } = await robot.next();
+  const options = ['--driver', url, '--radius', '1', '--speed', '0.2', '--port', '0', '--rosbridge-port', '0'];
+  const gate = start(path('.'), 'quickstart', ...options);
+  expect(await gate.next()).toMatchObject({ pose: { x: 0, y: 0 }, frame: 'map', client: { mcpServers: {} } });
+  const planner = await connect((await gate.next()).rosbridge);
+  await until(async () => expect(await planner.ask(goalTo(0.1, 0))).toMatchObject({ status: 4 }));
+  expect(await planner.ask(goalTo(1.1, 0))).toMatchObject({ status: 6 });
+  expect((await planner.ask({ op: 'publish', topic: '/cmd_vel', msg: twist(0.21) })).msg).toMatch(/limit_exceeded/);
+
+  const doctor = async () => {
+    const { status, stdout } = await authguard('doctor', '--gate', 'quickstart/gate', '--json');
+    const { findings } = JSON.parse(stdout);
+    return { status, failed: findings.filter(({ verdict }) => verdict === 'fail').map(({ check }) => check) };
+  };
+  await until(async () => expect(await doctor()).toEqual({ status: 0, failed: [] }));
+  expect(await authguard('quickstart', ...options)).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/exists/),
+  });
+
+  expect(await gate.end()).toEqual([0, null]);
+  await robot.end();
+  chmodSync(path('quickstart/operator.key'), 0o644);
+  expect(await doctor()).toEqual({ status: 1, failed: ['keys', 'robot'] });
+  const { status, stderr } = await authguard('quickstart', ...options, '--folder', 'other');
+  expect([status, stderr, existsSync(path('other'))]).toEqual([
+    2,
+    expect.stringMatching(/No rosbridge answers/),
+    false,
+  ]);
+});
+
+test('doctor tells a listener on loopback from any other', () => {
+  const table = (address, state = '0A') => `  sl  local_address\n   0: ${address}:2382 00000000:0000 ${state} 0`;
+  const zeros = '0'.repeat(16);
+  for (const address of ['0100007F', `${zeros}FFFF00000100007F`, `${zeros}0000000001000000`]) {
+    expect(listenersOn(9090, table(address))).toEqual([true]);
+  }
+  for (const address of ['00000000', '7F01A8C0', zeros + zeros]) {
+    expect(listenersOn(9090, table(address))).toEqual([false]);
+  }
+  expect(listenersOn(9091, table('00000000'))).toEqual([]);
+  expect(listenersOn(9090, table('00000000', '01'))).toEqual([]);
+  expect(checkExposure('ws://robot.invalid:9090')).toMatchObject([{ verdict: 'fail' }]);
+});
