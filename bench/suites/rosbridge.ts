@@ -1,7 +1,7 @@
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { openSync, writeFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -118,8 +118,9 @@ export default async function rosbridge(bench: Bench): Promise<void> {
     execFileSync(process.execPath, [bench.command, ...words.split(' ')], { cwd });
   }
   const children: ChildProcess[] = [];
+  const log = openSync(join(cwd, 'stderr.log'), 'a');
   const through = (...args: string[]): Promise<Side> => {
-    children.push(spawn(process.execPath, args, { cwd, stdio: ['ignore', 'pipe', 'inherit'] }));
+    children.push(spawn(process.execPath, args, { cwd, stdio: ['ignore', 'pipe', log] }));
     return plannerOn(children.at(-1) as ChildProcess, robot);
   };
   try {
@@ -131,6 +132,7 @@ export default async function rosbridge(bench: Bench): Promise<void> {
         await turn(side, robot, bench);
       }
     }
+    for (const { planner } of [relay, gate]) planner.removeAllListeners('message');
     const [floor, ours] = [timingOf(relay.samples), timingOf(gate.samples)];
     bench.time('cmd_vel beside images, bare relay', floor);
     bench.time('cmd_vel beside images, gate with a synced log', ours);

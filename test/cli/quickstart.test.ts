@@ -9,7 +9,10 @@ import { connect, goalTo, twist, until } from '../support/ros.ts';
 import { workplace } from '../support/simulated-gate.ts';
 
 function start(cwd, ...args) {
-  const child = spawn(process.execPath, [resolve('dist/authguard.js'), ...args, '--json'], { cwd });
+  const child = spawn(process.execPath, [resolve('dist/authguard.js'), ...args, '--json'], {
+    cwd,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
   const exited = once(child, 'exit');
   const end = () => child.kill() && exited;
   onTestFinished(async () => void (await end()));

@@ -24,6 +24,8 @@ export class StateReader {
   readonly #settings: RosSettings;
   readonly #link: RobotLink;
   readonly #warn: (text: string) => void;
+  /** A sign is read again in each picture, and is recorded once. */
+  readonly #lastTexts = new Map<string, string>();
   readonly #lasting = new Map<StateSetting, { readonly value: StateValue; readonly until: number }>();
 
   constructor(settings: RosSettings, stale: number, link: RobotLink, warn: (text: string) => void) {
@@ -50,7 +52,9 @@ export class StateReader {
     for (const setting of state) if (setting.name === topic) this.#read(setting, message, now);
     for (const { name, source } of sensors) {
       const text = source && name === topic && valueAt(message, 'data');
-      if (source && typeof text === 'string') this.#link.observe(source, text);
+      if (!source || typeof text !== 'string' || text === this.#lastTexts.get(name)) continue;
+      this.#lastTexts.set(name, text);
+      this.#link.observe(source, text);
     }
   }
 

@@ -28,7 +28,7 @@ async function served() {
   await must('mission', 'sign', resolve('examples/ros/mission.yaml'), ...signing);
   await must('mission', 'activate', 'mission.token');
   const command = [resolve('dist/authguard.js'), 'serve', '--port', '0', '--rosbridge-port', '0', '--json'];
-  const gate = spawn(process.execPath, command, { cwd: path('.'), stdio: ['ignore', 'pipe', 'inherit'] });
+  const gate = spawn(process.execPath, command, { cwd: path('.'), stdio: ['ignore', 'pipe', 'ignore'] });
   onTestFinished(async () => void (gate.kill() && (await once(gate, 'exit'))));
   const { rosbridge: url } = JSON.parse((await once(createInterface(gate.stdout), 'line'))[0]);
   const status = async () => JSON.parse(await must('status', '--json'));
