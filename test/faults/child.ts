@@ -8,18 +8,16 @@ const [folder, missions] = process.argv.slice(2);
 /** Not buffered, so that a kill cannot take back what was noted. */
 const crew = new Crew((note) => void writeSync(1, `${JSON.stringify(note)}\n`));
 
-async function open(triesLeft) {
-  try {
-    return await openGate(folder, { driver: crew.driver });
-  } catch (error) {
-    if (triesLeft === 0) throw error;
-    crew.note({ trouble: error.message });
-    return open(triesLeft - 1);
-  }
-}
+/** On a busy machine, another process may hold the gate for longer than `openGate` waits. */
+const open = () =>
+  openGate(folder, { driver: crew.driver }).catch((error) => {
+    if (/in use by another process/.test(error.message)) return open();
+    writeSync(2, `The gate did not open: ${error.message}`);
+    process.exit(1);
+  });
 
 crew.note({ opening: true });
-const gate = await open(50);
+const gate = await open();
 crew.note({ open: true });
 await crew.serve(gate, Number(missions), () => {
   crew.note({ trouble: gate.status().trouble });
