@@ -22,6 +22,7 @@ export type OpenDriver = (context: DriverContext) => Driver | Promise<Driver>;
 const DRIVERS: readonly [scheme: RegExp, example: string, load: () => Promise<OpenDriver>][] = [
   [/^sim\b/i, 'sim:', async () => (await import('./simulator.ts')).openDriver],
   [/^wss?:/i, 'ws://HOST:PORT', async () => (await import('./rosbridge.ts')).openDriver],
+  [/^mqtts?:/i, 'mqtt://HOST:PORT/MANUFACTURER', async () => (await import('./vda5050.ts')).openDriver],
   [/^https?\b/i, 'http:', async () => (await import('./http.ts')).openDriver],
   [/^mcp:/i, 'mcp:COMMAND or mcp:URL', async () => (await import('./mcp.ts')).openDriver],
 ];
