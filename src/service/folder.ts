@@ -8,6 +8,7 @@ import type { LogReader, Store } from '../gate/store.ts';
 import { publicKeyFromPem, signingKeyFromFile } from '../signing/key-file.ts';
 import type { PublicKey, SigningKey } from '../signing/keys.ts';
 import { openSqliteReader, openSqliteStore } from '../store/sqlite.ts';
+import type { SqliteThread } from '../store/sqlite-thread.ts';
 import { InputError } from '../world/input-error.ts';
 import type { Site } from '../world/site.ts';
 
@@ -35,6 +36,8 @@ const configSchema = z.strictObject({
   driver: field.text,
   /** A file of settings for the driver, such as its mappings. */
   driver_settings: field.text.optional(),
+  /** The URL of a PostgreSQL database. Without one, the log is a file in the folder. */
+  store: field.text.optional(),
   anchor: z.strictObject({
     file: field.text,
     witness: z.strictObject({ url: field.text, key: field.text }).optional(),
@@ -48,9 +51,11 @@ export type GateConfig = z.infer<typeof configSchema>;
 export class GateFolder {
   readonly path: string;
   readonly config: GateConfig;
-  #site: Site | undefined;
+  readonly #sites: Map<string, Site>;
 
-  constructor(path: string) {
+  /** Folders that are given the same `sites` read a site file that they share, and its maps, only once. */
+  constructor(path: string, sites = new Map<string, Site>()) {
+    this.#sites = sites;
     this.path = resolve(path);
     if (!existsSync(this.locate(FILES.config))) {
       throw new InputError({ file: path, message: 'is not a gate folder. Make one with `authguard init`.' });
@@ -63,8 +68,10 @@ export class GateFolder {
   }
 
   site(): Site {
-    this.#site ??= readSite(this.locate(this.config.site));
-    return this.#site;
+    const file = this.locate(this.config.site);
+    const site = this.#sites.get(file) ?? readSite(file);
+    this.#sites.set(file, site);
+    return site;
   }
 
   logKey(): SigningKey {
@@ -90,13 +97,18 @@ export class GateFolder {
     return token;
   }
 
-  openStore(): Promise<Store> {
-    return openSqliteStore(this.locate(FILES.log));
+  /** In a fleet, a PostgreSQL log is opened for a `replica`, and a SQLite log shares a `thread`. */
+  async openStore({ replica, thread }: { replica?: string; thread?: SqliteThread } = {}): Promise<Store> {
+    const { store, id } = this.config;
+    if (store === undefined) return openSqliteStore(this.locate(FILES.log), thread);
+    return (await import('../store/postgres.ts')).openPostgresStore(store, id, replica);
   }
 
   /** Safe beside a running gate. */
-  openReader(): Promise<LogReader> {
-    return openSqliteReader(this.locate(FILES.log));
+  async openReader(): Promise<LogReader> {
+    const { store, id } = this.config;
+    if (store === undefined) return openSqliteReader(this.locate(FILES.log));
+    return (await import('../store/postgres.ts')).openPostgresReader(store, id);
   }
 
   #read(file: string): string {

@@ -25,6 +25,8 @@ const GET = 'SELECT CAST(json AS BLOB) FROM kept WHERE key = ?';
 const READ = `
   SELECT CAST(coalesce(group_concat(text, ''), '') AS BLOB), json_group_array(octet_length(text))
   FROM (SELECT text FROM records WHERE seq >= ? ORDER BY seq LIMIT ?)`;
+const KEYS =
+  'SELECT CAST(json_group_array(key) AS BLOB) FROM (SELECT key FROM kept WHERE key > ? ORDER BY key LIMIT ?)';
 const SPAN = `SELECT dropped + 1, ${LAST} FROM owner`;
 const FOLLOWS = `SELECT 1 FROM owner WHERE epoch = ? AND ${LAST} + 1 = ?`;
 const APPEND_GROUP = `INSERT INTO records VALUES ${Array.from({ length: GROUP }, (_, at) => `(?1 + ${at}, ?${at + 2})`)}`;
@@ -52,6 +54,11 @@ export class SqliteFileReader {
       end += length;
       return bytes.toString('utf8', end - length, end);
     });
+  }
+
+  /** The next keys in order, for a copy of the whole log. */
+  keysAfter(key: string, limit: number): string[] {
+    return JSON.parse((this.row(KEYS, [key, limit]) as [Buffer])[0].toString());
   }
 
   span(): { first: number; last: number } {

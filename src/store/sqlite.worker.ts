@@ -1,19 +1,22 @@
-import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { type MessagePort, parentPort } from 'node:worker_threads';
 import { openFileToWrite, type SqliteFile } from './sqlite-file.ts';
 
-export type Request = readonly [method: keyof SqliteFile, ...args: unknown[]];
+export type Request = readonly [path: string, method: keyof SqliteFile, ...args: unknown[]];
 export type Reply = readonly [result: unknown, failure?: string];
 
 const port = parentPort as MessagePort;
-let file: SqliteFile | undefined;
+const files = new Map<string, SqliteFile>();
 
-// Each request gets one reply, in order.
-port.on('message', ([method, ...args]: Request) => {
+// Each request gets one reply, in order. `null` ends the thread.
+port.on('message', (request: Request | null) => {
+  if (!request) return port.close();
+  const [path, method, ...args] = request;
   try {
-    file ??= openFileToWrite(workerData);
+    const file = files.get(path) ?? openFileToWrite(path);
+    if (method === 'close') files.delete(path);
+    else files.set(path, file);
     port.postMessage([Reflect.apply(file[method], file, args)] satisfies Reply);
   } catch (error) {
     port.postMessage([undefined, (error as Error).message] satisfies Reply);
   }
-  if (method === 'close') port.close();
 });

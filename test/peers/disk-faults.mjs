@@ -2,12 +2,12 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 
-const worker = new Worker('./dist/workers/sqlite.js', { workerData: process.argv[2] });
+const worker = new Worker('./dist/workers/sqlite.js');
 let failures = 0;
 
 async function call(...request) {
   for (;;) {
-    worker.postMessage(request);
+    worker.postMessage([process.argv[2], ...request]);
     const [[result, failure]] = await once(worker, 'message');
     if (failure === undefined) return result;
     if (++failures > 1) throw new Error(failure);
@@ -19,4 +19,5 @@ for (let seq = 2; seq <= 5; seq++) {
   if (!(await call('commit', epoch, seq, [`${seq}`.repeat(3000)], [['last', `${seq}`]]))) throw new Error('fenced');
 }
 await call('close');
+worker.postMessage(null);
 console.log(failures);
