@@ -9,7 +9,7 @@ const MAX_PATH_BYTES = 100;
 
 /** The socket lives in the gate folder, so the folder's permissions say who may use it. */
 export async function atSocket<Result>(
-  folder: GateFolder,
+  folder: Pick<GateFolder, 'path' | 'locate'>,
   use: (path: string) => Promise<Result>,
   file: string = FILES.control,
 ): Promise<Result> {

@@ -20,7 +20,7 @@ export async function haltGate(folder: GateFolder, why: string | undefined): Pro
   }
 }
 
-async function stopDirectly(folder: GateFolder): Promise<void> {
+export async function stopDirectly(folder: GateFolder): Promise<void> {
   const driver = await driverOf(folder, false);
   const ignore = (): void => {};
   const deaf: RobotLink = { state: ignore, outcome: ignore, observe: ignore, halt: ignore };

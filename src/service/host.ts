@@ -8,6 +8,8 @@ import { Gate, type GateOptions } from '../gate/gate.ts';
 import { readSnapshot } from '../gate/snapshot.ts';
 import type { Store } from '../gate/store.ts';
 import type { SafetyOptions } from '../safety/rules.ts';
+import type { Safety } from '../safety/safety.ts';
+import type { PostgresStore } from '../store/postgres.ts';
 import { InputError } from '../world/input-error.ts';
 import { openAnchor } from './anchors/anchor.ts';
 import { listenAsOwner } from './control-socket.ts';
@@ -40,6 +42,16 @@ export interface HostOptions extends Omit<SafetyOptions, 'maps'> {
   /** Whether a simulated robot keeps real time. By default it does only for a served gate. */
   readonly realTime?: boolean;
   readonly clock?: Clock;
+  readonly tenancy?: Tenancy;
+}
+
+/** What a fleet puts in place of the parts that a gate would have to itself. */
+export interface Tenancy {
+  lock(): Promise<Server | undefined>;
+  store(): Promise<Store>;
+  safety(): Promise<Safety>;
+  anchor(own: Anchor): Anchor;
+  driver(own: Driver): Driver;
 }
 
 export async function hostGate(folder: GateFolder, tenure: Tenure, options: HostOptions = {}): Promise<Host> {
@@ -55,7 +67,7 @@ export async function hostIfFree(
   tenure: Tenure,
   options: HostOptions = {},
 ): Promise<Host | undefined> {
-  const lock = await listenAsOwner(folder);
+  const lock = await (options.tenancy?.lock() ?? listenAsOwner(folder));
   if (!lock) return undefined;
   const callers = new Set<Socket>();
   let unlocking: Promise<void> | undefined;
@@ -83,8 +95,10 @@ export async function openGate(path: string, options: HostOptions = {}): Promise
 }
 
 function unlock(folder: GateFolder, lock: Server, callers: ReadonlySet<Socket>): Promise<void> {
-  // Node removes the socket by the path that it bound, and that may have been a shortcut.
-  if (lock.address() !== folder.locate(FILES.control)) rmSync(folder.locate(FILES.control), { force: true });
+  // Node removes the socket by the path that it bound, and that may have been a shortcut. A replica binds another name,
+  // since by now the socket may be its successor's.
+  const [bound, path] = [lock.address() as string, folder.locate(FILES.control)];
+  if (bound !== path && bound.endsWith(FILES.control)) rmSync(path, { force: true });
   for (const socket of callers) socket.end(() => socket.destroy());
   return new Promise((closed) => lock.close(() => closed()));
 }
@@ -115,21 +129,37 @@ async function open(
   const { id, robot, webhook: url } = folder.config;
   const site = folder.site();
   // The store's thread starts while the maps load.
-  const opening = folder.openStore();
+  const { tenancy } = options;
+  const opening = tenancy?.store() ?? folder.openStore();
   try {
     const [store, safety, driver] = await Promise.all([
       opening,
-      openSafety(site, options),
+      tenancy?.safety() ?? openSafety(site, options),
       options.driver ?? driverOf(folder, options.realTime ?? tenure === 'serve'),
     ]);
+    // Opening a gate stops its robot, which must not happen to one that a replica elsewhere is serving.
+    if (await (store as Partial<PostgresStore>).isLeased?.()) {
+      const message = 'is served by a replica on another machine. Use `authguard fleet`, or run this there.';
+      throw new InputError({ file: folder.path, message });
+    }
     // A short command leaves a real robot alone, unless the last owner died while it was acting.
     const needsRobot =
       tenure !== 'brief' || driver.abilities.simulated || (await readSnapshot(store)).ledger.running.length > 0;
     const { listener, close } = await notifier(robot, url);
+    const anchor = anchorOf(folder, store);
     const gate = await Gate.open({
-      ...{ id, robot, site, safety, store, listener, sealKey: folder.sealKey(), anchor: anchorOf(folder, store) },
+      ...{
+        id,
+        robot,
+        site,
+        safety,
+        store,
+        listener,
+        sealKey: folder.sealKey(),
+        anchor: tenancy?.anchor(anchor) ?? anchor,
+      },
       clock: options.clock,
-      driver: needsRobot ? driver : unconnected(driver),
+      driver: needsRobot ? (tenancy?.driver(driver) ?? driver) : unconnected(driver),
       release: () => unlock().then(close),
     });
     return { folder, gate, store, driver, controls: localControls(gate, store), close: () => gate.close() };

@@ -10,7 +10,7 @@ import type { Person } from '../signing/trust.ts';
 import { InputError } from '../world/input-error.ts';
 import { createAnchor } from './anchors/anchor.ts';
 import { FILES, FOLDER_VERSION, type GateConfig, GateFolder } from './folder.ts';
-import { hostGate } from './host.ts';
+import { type Host, hostGate } from './host.ts';
 import { settleSimulatorUrl } from './simulation.ts';
 
 export interface InitOptions {
@@ -24,9 +24,13 @@ export interface InitOptions {
   readonly anchor?: string;
   readonly witness?: GateConfig['anchor']['witness'];
   readonly webhook?: string;
+  /** The URL of a PostgreSQL database for the log. */
+  readonly store?: string;
+  /** For a robot of a fleet, whose site and settings are the fleet's own copies, and are not copied again. */
+  readonly fleet?: { readonly isAnchorBeside: boolean; open(root: string): Promise<Host> };
 }
 
-const isInside = (folder: string, path: string): boolean => {
+export const isInside = (folder: string, path: string): boolean => {
   const way = relative(folder, path);
   return way.split(/[\\/]/)[0] !== '..' && !isAbsolute(way);
 };
@@ -38,7 +42,8 @@ export async function initGate(path: string, options: InitOptions): Promise<Gate
   if (existed && readdirSync(root).length > 0) {
     throw new InputError({ file: path, message: 'exists and is not empty. A gate folder is never overwritten.' });
   }
-  const siteFiles = [resolve(options.site), ...filesOfSite(readSite(options.site))];
+  const { fleet, store } = options;
+  const siteFiles = fleet ? [resolve(options.site)] : siteFilesOf(options.site);
   const key = generateKey();
   const mark = key.public.id.slice(0, 16);
   const anchor = resolve(options.anchor ?? join(root, '..', `${basename(root)}.${mark.slice(0, 8)}.anchor`));
@@ -61,20 +66,23 @@ export async function initGate(path: string, options: InitOptions): Promise<Gate
     for (const file of [FILES.plannerToken, FILES.robotToken])
       write(file, `${randomBytes(32).toString('base64url')}\n`);
     const { driver = 'sim:', driverSettings, witness, webhook } = options;
+    const keep = (name: string, files: readonly string[]): string =>
+      fleet ? relative(root, files[0] as string) : copyInto(root, name, files);
     const config: GateConfig = {
       version: FOLDER_VERSION,
       id,
       robot: options.robot,
-      site: copyInto(root, FILES.site, siteFiles),
-      driver: /^sim\b/i.test(driver) ? settleSimulatorUrl(driver, options.site) : driver,
-      driver_settings: driverSettings && copyInto(root, 'driver', [resolve(driverSettings)]),
-      anchor: { file: options.anchor ? anchor : relative(root, anchor), witness },
+      site: keep(FILES.site, siteFiles),
+      driver: settleDriverUrl(driver, options.site),
+      driver_settings: driverSettings && keep('driver', [resolve(driverSettings)]),
+      store,
+      anchor: { file: options.anchor && !fleet?.isAnchorBeside ? anchor : relative(root, anchor), witness },
       webhook,
     };
     write(FILES.config, stringify(config, { lineWidth: 0 }));
-    const folder = new GateFolder(root);
-    await enrol(folder, options.people);
-    return folder;
+    const host = await (fleet?.open(root) ?? hostGate(new GateFolder(root), 'brief'));
+    await enrol(host, options.people);
+    return host.folder;
   } catch (error) {
     const made = existed ? readdirSync(root).map((name) => join(root, name)) : [root];
     for (const each of [...made, anchor]) rmSync(each, { recursive: true, force: true });
@@ -82,8 +90,13 @@ export async function initGate(path: string, options: InitOptions): Promise<Gate
   }
 }
 
+export const siteFilesOf = (site: string): string[] => [resolve(site), ...filesOfSite(readSite(site))];
+
+export const settleDriverUrl = (url: string, site: string): string =>
+  /^sim\b/i.test(url) ? settleSimulatorUrl(url, site) : url;
+
 /** Keeps the files' places relative to each other. Returns the new path of the first. */
-function copyInto(root: string, name: string, files: readonly string[]): string {
+export function copyInto(root: string, name: string, files: readonly string[]): string {
   let shared = dirname(files[0] as string);
   while (!files.every((file) => isInside(shared, file)) && shared !== dirname(shared)) shared = dirname(shared);
   const copies = files.map((file) => join(name, relative(shared, file)));
@@ -91,8 +104,7 @@ function copyInto(root: string, name: string, files: readonly string[]): string 
   return copies[0] as string;
 }
 
-async function enrol(folder: GateFolder, people: InitOptions['people']): Promise<void> {
-  const host = await hostGate(folder, 'brief');
+async function enrol(host: Host, people: InitOptions['people']): Promise<void> {
   try {
     for (const { person, key } of people) {
       const { accepted, message } = await host.gate.trust({ change: 'add', person, key });

@@ -13,6 +13,7 @@ import { EMPTY_LEDGER } from '../gate/ledger.ts';
 import type { DecisionEntry } from '../gate/records.ts';
 import { decisionOf } from '../gate/reply.ts';
 import type { Upstream } from '../protocols/mcp.ts';
+import type { PostgresStore } from '../store/postgres.ts';
 import { InputError } from '../world/input-error.ts';
 import type { Site } from '../world/site.ts';
 import { pagesOfStore } from './audit/pages.ts';
@@ -95,7 +96,9 @@ async function retriesOf({ folder, store }: Host): Promise<Retries> {
   const sealKey = folder.sealKey();
   const retries = new Retries(derive(sealKey, 'authguard idempotency keys'));
   const { first, last } = await store.span();
-  for await (const page of pagesOfStore(store, Math.max(first, last - SEARCHED_RECORDS + 1), last)) {
+  const from = Math.max(first, last - SEARCHED_RECORDS + 1);
+  const keyed = (store as Partial<PostgresStore>).keyed?.(from);
+  for await (const page of keyed ? [keyed] : pagesOfStore(store, from, last)) {
     for (const text of page.filter((text) => text.includes('"key":') && text.includes('"kind":"decision"'))) {
       const record = readRecord(text, sealKey);
       if (typeof record.key === 'string')

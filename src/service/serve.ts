@@ -30,8 +30,21 @@ const PREFIX = '/v1';
 /** Routes that are also served where clients look for them by habit. */
 const UNPREFIXED = /^\/(?:mcp|health|metrics|openapi\.json)(?:\?|$)/;
 
+export const STARTING = new Fault('unavailable', 'The gate is starting.');
+
+/** Passes requests to a handler such as the console's, whose visitors get a share of the connections. */
+export async function visitedBy(fetch: Parameters<Service['mount']>[0]): Promise<RequestListener> {
+  const { getRequestListener } = await import('@hono/node-server');
+  const pass = getRequestListener(fetch, { overrideGlobalObjects: false });
+  const visitors = new Share();
+  return (request, response) => {
+    visitors.take(request.socket);
+    void pass(request, response);
+  };
+}
+
 export async function serveGate(folder: GateFolder, options: ServeOptions): Promise<Service> {
-  let handle: RequestListener = (_, response) => refuse(response, new Fault('unavailable', 'The gate is starting.'));
+  let handle: RequestListener = (_, response) => refuse(response, STARTING);
   let mounted: RequestListener = (_, response) => refuse(response, NO_ROUTE);
   // A port that is taken is found out before the robot is touched.
   const listener: Listener = await listen(options, (request, response) => handle(request, response));
@@ -56,13 +69,7 @@ export async function serveGate(folder: GateFolder, options: ServeOptions): Prom
     url: listener.url,
     port: listener.port,
     async mount(fetch) {
-      const { getRequestListener } = await import('@hono/node-server');
-      const pass = getRequestListener(fetch, { overrideGlobalObjects: false });
-      const visitors = new Share();
-      mounted = (request, response) => {
-        visitors.take(request.socket);
-        void pass(request, response);
-      };
+      mounted = await visitedBy(fetch);
     },
     close,
   };

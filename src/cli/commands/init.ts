@@ -1,14 +1,14 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../../world/input-error.ts';
 import { jsonOption } from '../gate-option.ts';
+import { addPeopleOptions, type PeopleOptions, storeOption } from '../init-options.ts';
 import { type JsonOption, report } from '../output.ts';
 
-interface Options extends JsonOption {
+interface Options extends JsonOption, PeopleOptions {
   readonly robot: string;
   readonly site?: string;
   readonly fromMcp?: string;
-  readonly operator: string[];
-  readonly supervisor?: string[];
+  readonly store?: string;
   readonly driver?: string;
   readonly driverSettings?: string;
   readonly anchor?: string;
@@ -17,17 +17,14 @@ interface Options extends JsonOption {
   readonly webhook?: string;
 }
 
-const another = (value: string, before: string[] = []): string[] => [...before, value];
-
 export default function init(program: Command): void {
-  program
+  const command = program
     .command('init')
     .description('make a gate folder for one robot')
     .argument('<folder>', 'where to make it')
     .requiredOption('--robot <name>', "the robot's identity, which missions must name")
-    .option('--site <file>', 'the site file; the gate keeps its own copy (required, unless --from-mcp drafts one)')
-    .requiredOption('--operator <file>', 'the public key of someone who may sign missions (repeatable)', another)
-    .option('--supervisor <file>', 'the public key of someone who may approve actions (repeatable)', another)
+    .option('--site <file>', 'the site file; the gate keeps its own copy (required, unless --from-mcp drafts one)');
+  addPeopleOptions(command)
     .option('--driver <url>', 'how to reach the robot (default: the simulator)')
     .option('--driver-settings <file>', "the driver's settings and mappings; the gate keeps its own copy")
     .addOption(
@@ -36,6 +33,7 @@ export default function init(program: Command): void {
         "wrap a robot's MCP server, given as a command or a URL, and draft action types from its tools",
       ).conflicts(['driver', 'driverSettings']),
     )
+    .addOption(storeOption())
     .option('--anchor <file>', 'where to keep checkpoints, out of reach of backups (default: beside the folder)')
     .option('--witness <url>', 'a C2SP witness that cosigns checkpoints')
     .option('--witness-key <key>', "the witness's verifier key")
@@ -50,22 +48,16 @@ export default function init(program: Command): void {
 }
 
 async function run(path: string, options: Options): Promise<void> {
-  const [{ initGate }, { enrolmentOf, nameOf }] = await Promise.all([
+  const [{ initGate }, { peopleOf, nameOf }] = await Promise.all([
     import('../../service/init.ts'),
     import('../people.ts'),
   ]);
-  const { operator, supervisor = [], witness: url, witnessKey: key } = options;
+  const { witness: url, witnessKey: key } = options;
   if ((url === undefined) !== (key === undefined)) throw new InputError('Give --witness and --witness-key together.');
   if (!options.site && !options.fromMcp) throw new InputError("required option '--site <file>' not specified");
   const robot = nameOf('--robot', options.robot);
-  const people = [...new Set([...operator, ...supervisor])].map((file) => {
-    const roles = (['operator', 'supervisor'] as const).filter((role) => options[role]?.includes(file));
-    return enrolmentOf(file, roles, [robot]);
-  });
+  const people = peopleOf(options, [robot]);
   const names = people.map(({ person }) => person.name);
-  const twice = names.find((name, index) => names.indexOf(name) !== index);
-  if (twice)
-    throw new InputError(`Two key files are named ${twice}. People are named after their files, so rename one.`);
   const common = { ...options, robot, people, witness: url && key ? { url, key } : undefined };
   const drafted =
     options.fromMcp && (await (await import('../../service/init-mcp.ts')).initFromMcp(path, options.fromMcp, common));

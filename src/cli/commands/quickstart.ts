@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { InputError } from '../../world/input-error.ts';
 import { jsonOption } from '../gate-option.ts';
+import { portNumber } from '../listener-options.ts';
 import { type JsonOption, report } from '../output.ts';
-import { portNumber, run as serve } from './serve.ts';
+import { run as serve } from './serve.ts';
 
 interface Options extends JsonOption {
   readonly driver: string;

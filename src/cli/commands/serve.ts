@@ -1,31 +1,28 @@
-import { readFileSync } from 'node:fs';
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import type { FeedbackLevel } from '../../gate/decision.ts';
+import type { DispatcherOptions } from '../../service/fleet/dispatcher.ts';
 import type { Service } from '../../service/serve.ts';
 import { InputError } from '../../world/input-error.ts';
-import { consoleOriginOption, usualOrigin } from '../console-origin.ts';
+import { usualOrigin } from '../console-origin.ts';
 import { folderOf, type GateOption, gateOption, jsonOption } from '../gate-option.ts';
+import {
+  addDispatcherOptions,
+  addListenerOptions,
+  exitSoon,
+  type ListenerOptions,
+  listeningOf,
+  portNumber,
+} from '../listener-options.ts';
 import { EXIT, report, warn } from '../output.ts';
 import { addPlannerOptions, signalled } from '../planner-options.ts';
 
-export interface Options extends GateOption {
-  readonly host: string;
-  readonly port: number;
-  readonly tlsCert?: string;
-  readonly tlsKey?: string;
-  readonly allowHost?: string[];
-  readonly console?: boolean;
-  readonly consoleOrigin?: string;
-  readonly log?: boolean;
+export interface Options extends GateOption, ListenerOptions, DispatcherOptions {
   readonly maxRate: number;
   readonly feedback: FeedbackLevel;
   readonly rosbridgePort?: number;
   readonly rosbridgeHost?: string;
   readonly rosbridgeMappings?: string;
 }
-
-/** Milliseconds. */
-const LAST_LINES = 2000;
 
 /** Something that runs beside the API, such as another listener. */
 interface Attachment {
@@ -44,6 +41,7 @@ const ATTACHMENTS: readonly ((service: Service, options: Options) => Promise<Att
     const { url, close } = await serveRosbridge(desk, host.driver, { port, address, mappings });
     return { name: 'rosbridge', address: url, close };
   },
+  attachDispatcher,
   attachConsole,
 ];
 
@@ -56,26 +54,22 @@ async function attachConsole(service: Service, options: Options): Promise<Attach
   return { name: 'console', address: signInLink(), close };
 }
 
-export function portNumber(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65_535)
-    throw new InvalidArgumentError('A port is a number from 0 to 65535.');
-  return Number(text);
+async function attachDispatcher({ host, desk }: Service, options: Options): Promise<Attachment | undefined> {
+  if (!options.vda5050) return undefined;
+  const { standIn, topic } = (await import('../../service/fleet/dispatcher.ts')).standInFor(host.folder, desk, options);
+  await standIn.start().catch(async (error) => {
+    await standIn.close();
+    throw error;
+  });
+  return { name: 'vda5050', address: topic, close: () => standIn.close() };
 }
 
 export default function serve(program: Command): void {
   const command = program
     .command('serve')
     .description('serve a gate to planners, over HTTP and MCP')
-    .addOption(gateOption())
-    .option('--port <number>', 'the port; 0 picks a free one', portNumber, 7410)
-    .option('--host <address>', 'where to listen; anywhere but loopback needs TLS', '127.0.0.1')
-    .option('--tls-cert <file>', 'a certificate chain, in PEM')
-    .option('--tls-key <file>', 'its private key, in PEM')
-    .option('--allow-host <name...>', 'further names that callers use for this server, as behind a proxy')
-    .addOption(consoleOriginOption('where browsers find the console, as behind a proxy; passkeys are tied to it'))
-    .option('--no-console', 'serve no console')
-    .option('--no-log', 'write no log lines to standard error');
-  addPlannerOptions(command)
+    .addOption(gateOption());
+  addDispatcherOptions(addPlannerOptions(addListenerOptions(command)))
     .option('--rosbridge-port <number>', 'also serve rosbridge clients, such as ros-mcp, on this port', portNumber)
     .option('--rosbridge-host <address>', 'where to listen for them; they need no credential (default: 127.0.0.1)')
     .option('--rosbridge-mappings <file>', 'the ROS names to offer for a robot that does not run ROS')
@@ -92,13 +86,7 @@ Example:
 }
 
 export async function run(options: Options): Promise<void> {
-  const { tlsCert, tlsKey, allowHost = [], consoleOrigin } = options;
-  const named = consoleOrigin === undefined ? undefined : new URL(consoleOrigin);
-  const allowHosts = named ? [...allowHost, named.hostname, named.host] : allowHost;
-  if ((tlsCert === undefined) !== (tlsKey === undefined))
-    throw new InputError('Give --tls-cert and --tls-key together.');
-  const tls =
-    tlsCert && tlsKey ? { cert: readFileSync(tlsCert, 'utf8'), key: readFileSync(tlsKey, 'utf8') } : undefined;
+  const listening = listeningOf(options);
   const [folder, { serveGate }, { ServiceLog }] = await Promise.all([
     folderOf(options),
     import('../../service/serve.ts'),
@@ -106,7 +94,7 @@ export async function run(options: Options): Promise<void> {
   ]);
   const interrupted = signalled();
   const log = options.log ? new ServiceLog() : undefined;
-  const service = await serveGate(folder, { ...options, tls, allowHosts, log });
+  const service = await serveGate(folder, { ...options, ...listening, log });
   const { gate } = service.host;
   const attached: Attachment[] = [];
   try {
@@ -128,7 +116,6 @@ export async function run(options: Options): Promise<void> {
     // The robot stops before anything else is waited for.
     await Promise.allSettled([gate.close(), service.close(), ...attached.map(async ({ close }) => close())]);
     log?.write('info', 'closed', { robot: gate.robot });
-    // Log lines that nobody reads must not keep the process alive.
-    setTimeout(() => process.exit(), LAST_LINES).unref();
+    exitSoon();
   }
 }

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import { jsonOption } from '../gate-option.ts';
+import { portNumber } from '../listener-options.ts';
 import { type JsonOption, report } from '../output.ts';
-import { portNumber } from './serve.ts';
 
 interface Options extends JsonOption {
   readonly port: number;

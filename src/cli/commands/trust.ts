@@ -83,7 +83,7 @@ async function remove(who: string, options: GateOption): Promise<void> {
   reportReceipt(options, receipt);
 }
 
-async function keyIdOf(key: string): Promise<string> {
+export async function keyIdOf(key: string): Promise<string> {
   if (/^[\da-f]{32}$/i.test(key)) return key.toLowerCase();
   if (!existsSync(key))
     throw new InputError(`${key} is not a key id or a key file. \`authguard trust list\` shows the keys.`);
