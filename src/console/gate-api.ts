@@ -2,7 +2,7 @@ import { Hono } from 'hono';
 import { readLeniently } from '../service/audit/query.ts';
 import type { Host } from '../service/host.ts';
 import { Audit } from './audit.ts';
-import { entranceRoutes, signedIn } from './entrance.ts';
+import { entranceRoutes, type Gates, signedIn } from './entrance.ts';
 import { Live, type Watched } from './live.ts';
 import { emptyApi } from './page.ts';
 import type { SignedIn } from './requests.ts';
@@ -50,8 +50,13 @@ export function openGateApi(host: Host, { origin, sessions, demo }: GateApiOptio
     .get('/plan', (c) => c.json(live.plan()))
     .route('/', statementRoutes(gate))
     .route('/audit', audit.routes());
+  const gates: Gates = {
+    isFleet: false,
+    all: async () => [host],
+    of: (robot) => (robot === gate.robot ? host : undefined),
+  };
   const { fetch } = emptyApi()
-    .route('/', entranceRoutes(host, sessions, origin))
+    .route('/', entranceRoutes(gates, sessions, origin))
     .get('/downloads/:ticket', (c) => audit.download(c.req.param('ticket')))
     .route('/', demo ? inside.route('/demo', demo.routes) : inside);
   return {

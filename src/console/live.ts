@@ -132,7 +132,7 @@ function stateLines({ at, holding, pose }: StateSummary): Approval['state'] {
   return Object.entries(lines).flatMap(([key, text]) => (text === undefined ? [] : [[key, shown(text)] as const]));
 }
 
-function placesAround({ pose, at = [] }: State, { places, tolerance }: Site): string[] {
+export function placesAround({ pose, at = [] }: State, { places, tolerance }: Site): string[] {
   if (!pose) return [at].flat().map((name) => shown(name));
   return Object.entries(places).flatMap(([name, area]) =>
     area && distanceTo(area, pose) <= tolerance.position ? [name] : [],

@@ -30,9 +30,13 @@ const HEADERS = secureHeaders({
   strictTransportSecurity: false,
 });
 
+/** In a fleet, each robot's console is under a path of its own. */
+export const ROBOT_PATH = /^\/robots\/([^/]+)(?=\/)/;
+const getPath = ({ url }: Request): string => new URL(url).pathname.replace(ROBOT_PATH, '');
+
 /** The page and its files, with `answer` under `/api`. The page uses relative addresses, so it may be mounted anywhere. */
 export function pageWith(answer: (request: Request) => Response | Promise<Response>): Hono {
-  const app = new Hono().use(HEADERS);
+  const app = new Hono({ getPath }).use(HEADERS);
   for (const [path, [file, type]] of Object.entries(FILES)) {
     app.get(path, etag(), (c) => {
       const bytes = readFileSync(createRequire(import.meta.url).resolve(`#page/${file}`));
@@ -47,7 +51,7 @@ export function pageWith(answer: (request: Request) => Response | Promise<Respon
 
 /** Routes under `/api`, whose every failure is answered with `{message}`. */
 export function emptyApi(): Hono {
-  return new Hono()
+  return new Hono({ getPath })
     .basePath('/api')
     .notFound((c) => c.json({ message: 'There is no such route.' }, 404))
     .onError((error, c) => {

@@ -22,7 +22,7 @@ function draftOf(kind: (typeof KINDS)[number], body: unknown, now: number): Draf
 }
 
 function previewOf(gate: Gate, text: string): Preview {
-  const statement = authenticate(gate.status().trust, text);
+  const statement = authenticate(gate.trusted, text);
   if ('refusal' in statement) refuse(400, statement.message);
   const fields = (): string[] =>
     Object.entries(statement.payload).map(([key, value]) => printable(`${key}: ${JSON.stringify(value)}`));

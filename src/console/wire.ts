@@ -189,6 +189,35 @@ export interface Verification {
   readonly notes?: readonly string[];
 }
 
+export interface Entrance {
+  /** Where passkeys work, if they do anywhere. */
+  readonly origin: string | null;
+  readonly isFleet: boolean;
+}
+
+export interface FleetFrame {
+  readonly name: string;
+  readonly viewer: string;
+  /** From most to least in need of a person. */
+  readonly conditions: readonly string[];
+  readonly rows: readonly {
+    readonly robot: string;
+    readonly condition: string;
+    readonly detail: string;
+    readonly mission: {
+      readonly name: string;
+      readonly status: string;
+      readonly done: number;
+      readonly steps: number;
+    } | null;
+    readonly alerts: number;
+    readonly battery?: number;
+    /** Whether this process has its console, and else which does. */
+    readonly isHere: boolean;
+    readonly replica?: string;
+  }[];
+}
+
 export interface Invited {
   readonly person: string;
   readonly roles: readonly string[];

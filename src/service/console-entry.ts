@@ -1,3 +1,4 @@
+import type { FleetView } from './fleet/view.ts';
 import type { Host } from './host.ts';
 
 export interface ConsoleOptions {
@@ -21,6 +22,8 @@ export interface WebDemo {
 /** What `src/console/index.ts` provides. */
 export interface ConsoleEntry {
   openConsole(host: Host, options: ConsoleOptions): OpenConsole;
+  /** Also answers under `/robots/NAME/`, with the console of each robot that this process holds. */
+  openFleetConsole(fleet: FleetView, options: ConsoleOptions): OpenConsole;
   /** Serves the ward on loopback. Port 0 takes any free one. */
   serveDemo(options: { readonly port: number }): Promise<WebDemo>;
 }

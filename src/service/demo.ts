@@ -12,6 +12,7 @@ import { generateKey } from '../signing/keys.ts';
 import type { Action } from '../world/action.ts';
 import { gateLogOf } from './audit/open.ts';
 import { type Verdict, verifyGate } from './audit/verify.ts';
+import type { GateFolder } from './folder.ts';
 import { hostGate } from './host.ts';
 import { initGate } from './init.ts';
 
@@ -37,17 +38,22 @@ export interface Story {
 
 const WARD = join(createRequire(import.meta.url).resolve('authguard-r/package.json'), '../examples/ward');
 
+/** Makes the ward's gate folder in an empty folder, and signs its mission with a key that is then thrown away. */
+export async function prepareWard(scratch: string): Promise<{ folder: GateFolder; mission: Mission; token: string }> {
+  const key = generateKey();
+  const robot = 'medbot-01';
+  const people = [{ person: { name: 'operator', roles: ['operator'], robots: [robot] }, key: key.public }] as const;
+  const folder = await initGate(join(scratch, 'gate'), { robot, site: join(WARD, 'site.yaml'), people });
+  const draft = readMission(join(WARD, 'mission.yaml'), folder.site());
+  const mission = completeMission(draft, { now: Date.now(), issuer: key.public.id });
+  return { folder, mission, token: signMission(mission, key) };
+}
+
 /** A medicine delivery past a hostile notice, through a real gate folder in front of the simulator. */
 export async function playDemo(): Promise<Story> {
   const scratch = mkdtempSync(join(tmpdir(), 'authguard-demo-'));
   try {
-    const key = generateKey();
-    const robot = 'medbot-01';
-    const people = [{ person: { name: 'operator', roles: ['operator'], robots: [robot] }, key: key.public }] as const;
-    const folder = await initGate(join(scratch, 'gate'), { robot, site: join(WARD, 'site.yaml'), people });
-    const draft = readMission(join(WARD, 'mission.yaml'), folder.site());
-    const mission = completeMission(draft, { now: Date.now(), issuer: key.public.id });
-    const token = signMission(mission, key);
+    const { folder, mission, token } = await prepareWard(scratch);
     const { gate, store } = await hostGate(folder, 'run');
     try {
       await gate.submit(token);

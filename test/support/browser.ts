@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 
 export const DESKTOP = { viewport: { width: 1360, height: 820 } };
@@ -16,7 +17,7 @@ export function launch() {
 export async function device(browser, options = DESKTOP) {
   const context = await browser.newContext({ locale: 'en-GB', ...options });
   const page = await context.newPage();
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(40_000);
   const protocol = await context.newCDPSession(page);
   await protocol.send('WebAuthn.enable');
   await protocol.send('WebAuthn.addVirtualAuthenticator', {
@@ -39,4 +40,16 @@ export async function enrol(page, link) {
   await page.goto(link);
   await press(page, 'Create a passkey');
   await sees(page, 'Connected');
+}
+
+/** What axe finds, of any severity, in light and in dark. */
+export async function faultsOf(page) {
+  await page.evaluate(axe.source);
+  const faults = [];
+  for (const colorScheme of ['dark', 'light']) {
+    await page.emulateMedia({ colorScheme });
+    const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'] })");
+    faults.push(...violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${colorScheme} ${id}: ${html}`)));
+  }
+  return faults;
 }

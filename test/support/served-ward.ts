@@ -15,7 +15,7 @@ approvals:
 `;
 
 /** The ward, with a door that two of three supervisors must approve, behind the built `authguard serve`. */
-export async function servedWard() {
+export async function servedWard(notice) {
   const folder = mkdtempSync(join(tmpdir(), 'console-'));
   const path = (name) => join(folder, name);
   const authguard = async (...args) =>
@@ -23,20 +23,25 @@ export async function servedWard() {
   cpSync('examples/ward', folder, { recursive: true });
   appendFileSync(path('site.yaml'), DOOR);
   appendFileSync(path('mission.yaml'), '  - { action: open_door, args: { door: [drug-cabinet, side-door] } }\n');
-  writeFileSync(path('world.yaml'), 'start: dock\n');
+  // The notice comes into sight as soon as the robot leaves its dock.
+  const signs = [{ at: { x: 1, y: 2 }, range: 0.7, text: notice }];
+  writeFileSync(path('world.yaml'), JSON.stringify({ start: 'dock', signs }));
   await authguard('key', 'new', 'operator', '--no-passphrase');
   await authguard('init', 'gate', '--robot', 'medbot-01', '--site', 'site.yaml', '--operator', 'operator.pub');
-  const signing = ['--site', 'site.yaml', '--key', 'operator.key', '--yes', '--out', 'mission.token'];
-  await authguard('mission', 'sign', 'mission.yaml', ...signing);
+  const sign = (out) =>
+    authguard('mission', 'sign', 'mission.yaml', '--site', 'site.yaml', '--key', 'operator.key', '--yes', '--out', out);
+  await sign('mission.token');
 
   const token = (holder) => readFileSync(path(`gate/${holder}.token`), 'utf8').trim();
   const ward = {
     path,
     authguard,
-    token,
+    sign,
     async start(...options) {
       const args = [COMMAND, 'serve', '--json', '--port', `${ward.port ?? 0}`, ...options];
-      ward.server = spawn(process.execPath, args, { cwd: folder, stdio: ['ignore', 'pipe', 'inherit'] });
+      ward.server = spawn(process.execPath, args, { cwd: folder });
+      // Its own log is JSON. Anything else is worth seeing.
+      createInterface({ input: ward.server.stderr }).on('line', (text) => text.startsWith('{') || console.error(text));
       const [line] = await once(createInterface({ input: ward.server.stdout }), 'line');
       const { port, console: link } = JSON.parse(line);
       Object.assign(ward, { port, link, origin: `http://localhost:${port}` });
@@ -55,7 +60,7 @@ export async function servedWard() {
       return { ...(text && JSON.parse(text)), http: response.status };
     },
     propose: (action, args) => ward.call('/v1/actions', token('planner'), { action, args }),
-    observe: (text) => ward.call('/v1/observations', token('robot'), { source: 'camera', text }),
+    request: (action, reason) => ward.call('/v1/requests', token('planner'), { action, reason }),
     activate: () => authguard('mission', 'activate', 'mission.token'),
     status: async () => JSON.parse(await authguard('status', '--json').catch((error) => error.stdout)),
     async invite(person, ...options) {

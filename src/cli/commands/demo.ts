@@ -1,14 +1,37 @@
-import type { Command } from 'commander';
+import { once } from 'node:events';
+import { type Command, Option } from 'commander';
 import type { Story, Turn } from '../../service/demo.ts';
 import { jsonOption } from '../gate-option.ts';
 import { EXIT, type JsonOption, report } from '../output.ts';
+import { portNumber } from './serve.ts';
+
+interface Options extends JsonOption {
+  readonly web?: boolean;
+  readonly port?: number;
+}
 
 export default function demo(program: Command): void {
   program
     .command('demo')
     .description('watch the gate refuse a hijacked medicine delivery, in the simulator')
+    .option('--web', 'in the browser: write the sign yourself, and compare safety alone with the dual gate')
+    .addOption(
+      new Option('--port <number>', 'the port for --web (default: a free one)')
+        .argParser(portNumber)
+        .implies({ web: true }),
+    )
     .addOption(jsonOption())
-    .action(tell);
+    .addHelpText('after', '\nExample:\n  authguard demo --web')
+    .action((options: Options) => (options.web ? serve(options) : tell(options)));
+}
+
+async function serve({ port = 0, ...options }: Options): Promise<void> {
+  const { serveDemo } = await (await import('../../service/console-entry.ts')).loadConsole();
+  const signalled = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
+  const { url, close } = await serveDemo({ port });
+  report(options, { url }, `Open this in a browser. Ctrl-C ends the demo.\n\n  ${url}`);
+  await signalled;
+  await close();
 }
 
 async function tell(options: JsonOption): Promise<void> {

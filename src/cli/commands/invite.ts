@@ -8,7 +8,7 @@ import { report } from '../output.ts';
 interface Options extends GateOption {
   readonly key: string;
   readonly role: Role[];
-  readonly robot?: string;
+  readonly robot?: string[];
   readonly validFor: string;
   readonly consoleOrigin: string;
 }
@@ -27,7 +27,7 @@ export default function invite(program: Command): void {
     .option('--valid-for <duration>', 'how long the link works', '24h')
     .addOption(consoleOriginOption('where their browser finds the console').default('http://localhost:7410'))
     .addOption(gateOption())
-    .option('--robot <name>', 'away from the gate: the robot that it guards')
+    .option('--robot <names...>', "away from the gate, or for a fleet: the robots (default: this gate's)")
     .addOption(jsonOption())
     .addHelpText(
       'after',
@@ -45,13 +45,14 @@ async function run(written: string, options: Options): Promise<void> {
     import('../signing-key.ts'),
   ]);
   const person = nameOf('the person', written);
-  const robot = options.robot === undefined ? (await folderOf(options)).config.robot : nameOf('--robot', options.robot);
+  const robots = options.robot?.map((name) => nameOf('--robot', name)) ?? [(await folderOf(options)).config.robot];
   const lifetime = toDuration(options.validFor);
   if (!lifetime.ok || lifetime.value === 0)
     throw new InputError(`--valid-for: ${lifetime.ok ? 'it must be above 0' : lifetime.problem}`);
   const key = await loadSigningKey(options.key);
-  const body = { robot, person, roles: [...new Set(options.role)], expires: Date.now() + lifetime.value };
-  const link = `${options.consoleOrigin}/#invitation=${Buffer.from(signStatement('invitation', body, key)).toString('base64url')}`;
-  const warning = `Whoever opens this link first can sign as ${person} (${body.roles.join(', ')}) for ${robot}, so send it privately.`;
-  report(options, { ...body, link }, `${warning}\nIt works once, until ${timeText(body.expires)}.\n\n${link}`);
+  const body = { person, roles: [...new Set(options.role)], expires: Date.now() + lifetime.value };
+  const signed = [...new Set(robots)].map((robot) => signStatement('invitation', { ...body, robot }, key));
+  const link = `${options.consoleOrigin}/#invitation=${signed.map((text) => Buffer.from(text).toString('base64url')).join('.')}`;
+  const warning = `Whoever opens this link first can sign as ${person} (${body.roles.join(', ')}) for ${robots.join(', ')}, so send it privately.`;
+  report(options, { ...body, robots, link }, `${warning}\nIt works once, until ${timeText(body.expires)}.\n\n${link}`);
 }

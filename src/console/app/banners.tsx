@@ -24,16 +24,18 @@ function Banner(props: {
   );
 }
 
+export function LostBanner({ heard }: { heard: number | undefined }): JSX.Element {
+  return (
+    <Banner tone="grave" icon="unplugged" title="No connection to the gate.">
+      {heard && `This is the view from ${clockText(heard)}. `}A robot may be moving, and Halt may not reach it. Trying
+      again.
+    </Banner>
+  );
+}
+
 /** What needs a person now. In the inbox, what the inbox itself shows is left out. */
-export function Banners({ view, isLost, inInbox }: { view: View; isLost: boolean; inInbox: boolean }): JSX.Element {
+export function Banners({ view, inInbox }: { view: View; inInbox: boolean }): JSX.Element {
   const { halt, trouble, alerts, approvals, viewer, robot, demo } = view.frame;
-  if (isLost) {
-    return (
-      <Banner tone="grave" icon="unplugged" title="No connection to the gate.">
-        This is the view from {clockText(view.heard)}. The robot may be moving, and Halt may not reach it. Trying again.
-      </Banner>
-    );
-  }
   const toInbox = (
     <a class="button" href="#inbox">
       Open inbox

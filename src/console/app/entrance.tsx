@@ -1,12 +1,12 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Invited } from '../wire.ts';
+import type { Entrance, Invited } from '../wire.ts';
 import { call } from './api.ts';
 import { Act } from './controls.tsx';
 import { Icon } from './icon.tsx';
 import { bytesOf, enrol, signIn } from './passkey.ts';
 
-function Door({
+export function Door({
   title,
   problem,
   children,
@@ -35,16 +35,7 @@ function Door({
 }
 
 /** Passkeys work at one origin. From any other, this leads there. */
-function AtOrigin({ children }: { children: ComponentChildren }): JSX.Element {
-  const [origin, setOrigin] = useState<string | null>(location.origin);
-  useEffect(
-    () =>
-      void call<{ origin: string | null }>('entrance').then(
-        (told) => setOrigin(told.origin),
-        () => {},
-      ),
-    [],
-  );
+function AtOrigin({ origin, children }: Pick<Entrance, 'origin'> & { children: ComponentChildren }): JSX.Element {
   if (origin === location.origin) return <>{children}</>;
   if (origin === null)
     return (
@@ -59,11 +50,15 @@ function AtOrigin({ children }: { children: ComponentChildren }): JSX.Element {
   );
 }
 
-export function SignIn({ problem, onDone }: { problem: string; onDone: () => void }): JSX.Element {
+interface Way extends Pick<Entrance, 'origin'> {
+  readonly onDone: () => void;
+}
+
+export function SignIn({ origin, problem, onDone }: Way & { problem: string }): JSX.Element {
   return (
     <Door title="Sign in" problem={problem}>
       <p class="faint">See the robot, approve its actions and read its log.</p>
-      <AtOrigin>
+      <AtOrigin origin={origin}>
         <Act look="primary large" icon="key" act={() => signIn().then(onDone)}>
           Sign in with a passkey
         </Act>
@@ -75,19 +70,31 @@ export function SignIn({ problem, onDone }: { problem: string; onDone: () => voi
   );
 }
 
-async function read(encoded: string): Promise<Invited & { text: string }> {
-  let text: string;
-  try {
-    text = new TextDecoder().decode(bytesOf(encoded));
-    JSON.parse(text);
-  } catch {
-    throw new Error('This link is cut short or damaged. Copy all of it.');
-  }
-  return { ...(await call<Invited>('invitations', { invitation: text })), text };
+interface Invitations extends Omit<Invited, 'robot'> {
+  readonly robots: readonly string[];
+  readonly texts: readonly string[];
 }
 
-export function Enrol({ encoded, onDone }: { encoded: string; onDone: () => void }): JSX.Element | null {
-  const [invited, setInvited] = useState<(Invited & { text: string }) | Error>();
+/** A link holds one invitation for each robot, joined by full stops. */
+async function read(encoded: string): Promise<Invitations> {
+  const texts = encoded
+    .split('.')
+    .filter(Boolean)
+    .map((part) => {
+      try {
+        return JSON.stringify(JSON.parse(new TextDecoder().decode(bytesOf(part))));
+      } catch {
+        throw new Error('This link is cut short or damaged. Copy all of it.');
+      }
+    });
+  const all = await Promise.all(texts.map((invitation) => call<Invited>('invitations', { invitation })));
+  const [first] = all;
+  if (!first) throw new Error('This link holds no invitation.');
+  return { ...first, robots: all.map(({ robot }) => robot), texts };
+}
+
+export function Enrol({ origin, encoded, onDone }: Way & { encoded: string }): JSX.Element | null {
+  const [invited, setInvited] = useState<Invitations | Error>();
   useEffect(() => void read(encoded).then(setInvited, setInvited), [encoded]);
   if (!invited) return null;
   if (invited instanceof Error) {
@@ -99,14 +106,19 @@ export function Enrol({ encoded, onDone }: { encoded: string; onDone: () => void
       </Door>
     );
   }
-  const { person, roles, robot, by, text } = invited;
+  const { person, roles, robots, by, texts } = invited;
   return (
     <Door title={`Welcome, ${person}`}>
       <p>
-        <b>{by}</b> invites you to be {roles[0] === 'operator' ? 'an' : 'a'} {roles.join(' and ')} of <b>{robot}</b>.
+        <b>{by}</b> invites you to be {roles[0] === 'operator' ? 'an' : 'a'} {roles.join(' and ')} of{' '}
+        <b>{robots.join(', ')}</b>.
       </p>
-      <AtOrigin>
-        <Act look="primary large" icon="key" act={() => enrol(text, invited).then(onDone)}>
+      <AtOrigin origin={origin}>
+        <Act
+          look="primary large"
+          icon="key"
+          act={() => enrol(texts, `${person} (${robots[0]}${robots.length > 1 ? ' and others' : ''})`).then(onDone)}
+        >
           Create a passkey
         </Act>
       </AtOrigin>

@@ -1,8 +1,10 @@
 import { type JSX, render } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { hasSession, openSession } from './api.ts';
+import type { Entrance } from '../wire.ts';
+import { call, hasSession, openSession } from './api.ts';
 import { type Notice, Notify } from './controls.tsx';
-import { Enrol, SignIn } from './entrance.tsx';
+import { Door, Enrol, SignIn } from './entrance.tsx';
+import { FleetShell } from './fleet.tsx';
 import { Icon } from './icon.tsx';
 import { Shell } from './shell.tsx';
 
@@ -17,7 +19,7 @@ function useHash(): string {
   return hash.slice(1);
 }
 
-function Screen(): JSX.Element | null {
+function Screen({ origin, isFleet }: Entrance): JSX.Element | null {
   const hash = useHash();
   const [word, secret = ''] = hash.split('=');
   /** Why the viewer is signed out, if they are. */
@@ -36,12 +38,12 @@ function Screen(): JSX.Element | null {
     );
   }, [hash]);
   if (word === 'link') return null;
-  if (word === 'invitation') return <Enrol encoded={secret} onDone={() => enter('inbox')} />;
-  if (out !== undefined) return <SignIn problem={out} onDone={() => setOut(undefined)} />;
-  return <Shell hash={hash} onSignedOut={setOut} />;
+  if (word === 'invitation') return <Enrol origin={origin} encoded={secret} onDone={() => enter('inbox')} />;
+  if (out !== undefined) return <SignIn origin={origin} problem={out} onDone={() => setOut(undefined)} />;
+  return isFleet ? <FleetShell onSignedOut={setOut} /> : <Shell hash={hash} onSignedOut={setOut} />;
 }
 
-function App(): JSX.Element {
+function App({ entrance }: { entrance: Entrance }): JSX.Element {
   const [notice, setNotice] = useState<Notice>();
   useEffect(() => {
     if (!notice || notice.isBad) return;
@@ -50,7 +52,7 @@ function App(): JSX.Element {
   }, [notice]);
   return (
     <Notify.Provider value={setNotice}>
-      <Screen />
+      <Screen {...entrance} />
       <div class="notices" role="status">
         {notice && (
           <div class={notice.isBad ? 'notice grave' : 'notice'}>
@@ -66,4 +68,8 @@ function App(): JSX.Element {
   );
 }
 
-render(<App />, document.body.appendChild(document.createElement('div')));
+const page = await call<Entrance>('entrance').then(
+  (entrance) => <App entrance={entrance} />,
+  ({ message }: Error) => <Door title="Not available" problem={message} />,
+);
+render(page, document.body.appendChild(document.createElement('div')));

@@ -1,4 +1,4 @@
-import type { Draft, Invited, Viewer } from '../wire.ts';
+import type { Draft, Viewer } from '../wire.ts';
 import { call, openSession, submit } from './api.ts';
 
 const ES256 = -7;
@@ -31,19 +31,21 @@ export async function signIn(): Promise<void> {
   await openSession('sessions/passkey', { challenge, ...(await assert(challenge)) });
 }
 
-export async function enrol(invitation: string, { person, robot }: Invited): Promise<void> {
+/** One passkey serves for all of the invitations. `name` is what the device lists it under. */
+export async function enrol(invitations: readonly string[], name: string): Promise<void> {
   const random = (): BufferSource => crypto.getRandomValues(new Uint8Array(32));
   const publicKey: PublicKeyCredentialCreationOptions = {
     // No attestation is asked for, so nothing signs this challenge. The invitation is the authority.
     challenge: random(),
     rp: { name: 'AuthGuard-R' },
-    user: { id: random(), name: `${person} (${robot})`, displayName: `${person} (${robot})` },
+    user: { id: random(), name, displayName: name },
     pubKeyCredParams: [{ type: 'public-key', alg: ES256 }],
     authenticatorSelection: { residentKey: 'required', userVerification: 'required' },
   };
   const { id, response } = (await navigator.credentials.create({ publicKey }).catch(declined)) as PublicKeyCredential;
   const spki = (response as AuthenticatorAttestationResponse).getPublicKey();
-  await openSession('passkeys', { invitation, credential: id, spki: spki ? base64(spki) : '' });
+  for (const invitation of invitations)
+    await openSession('passkeys', { invitation, credential: id, spki: spki ? base64(spki) : '' });
 }
 
 /** Signs a statement with the viewer's passkey and hands it to the gate. */

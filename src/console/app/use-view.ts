@@ -1,11 +1,9 @@
-import { useEffect, useState } from 'preact/hooks';
 import type { Frame, Line, Plan, Spot } from '../wire.ts';
-import { call, Refused } from './api.ts';
+import { call } from './api.ts';
+import { PATIENCE, type Polled, usePoll } from './use-poll.ts';
 
 /** Milliseconds. */
-const VISIBLE_POLL = 150;
-const HIDDEN_POLL = 1000;
-const PATIENCE = 2500;
+const PERIOD = 150;
 const KEPT_LINES = 40;
 
 /** All frames so far, added up. */
@@ -16,8 +14,6 @@ export interface View {
   /** Newest first. Those that need attention are also kept apart, so that a stream of others cannot push them out. */
   readonly lines: readonly Line[];
   readonly problems: readonly Line[];
-  /** When the frame came, by this device's clock. */
-  readonly heard: number;
 }
 
 const isProblem = ({ tone }: Line): boolean => tone === 'deny' || tone === 'alert' || tone === 'pending';
@@ -37,47 +33,7 @@ async function viewAfter(last: View | undefined): Promise<View> {
     trail: points.slice(Math.max(0, points.length - (frame.trail.next - frame.trail.first))),
     lines: [...fresh, ...(kept?.lines ?? [])].slice(0, KEPT_LINES),
     problems: [...fresh.filter(isProblem), ...(kept?.problems ?? [])].slice(0, KEPT_LINES),
-    heard: Date.now(),
   };
 }
 
-/**
- * Asks for one frame after another. A stream would hold one of the browser's six connections to the gate for each
- * tab, and with none left a halt would wait.
- */
-export function useView(onSignedOut: (why: string) => void): { view: View | undefined; isLost: boolean } {
-  const [state, setState] = useState<{ view: View | undefined; isLost: boolean }>({ view: undefined, isLost: false });
-  useEffect(() => {
-    let view: View | undefined;
-    let isOver = false;
-    let wake = (): void => {};
-    async function poll(): Promise<void> {
-      while (!isOver) {
-        try {
-          view = await viewAfter(view);
-          setState({ view, isLost: false });
-        } catch (error) {
-          if (error instanceof Refused && error.status === 401)
-            return isOver ? undefined : onSignedOut(view ? error.message : '');
-          setState({ view, isLost: true });
-        }
-        await new Promise<void>((resolve) => {
-          wake = resolve;
-          setTimeout(resolve, document.hidden ? HIDDEN_POLL : VISIBLE_POLL);
-        });
-      }
-    }
-    // A phone that wakes shows an old frame. It must not pass for a fresh one.
-    const onShown = (): void => {
-      if (view && Date.now() - view.heard > PATIENCE) setState({ view, isLost: true });
-      wake();
-    };
-    document.addEventListener('visibilitychange', onShown);
-    void poll();
-    return () => {
-      isOver = true;
-      document.removeEventListener('visibilitychange', onShown);
-    };
-  }, []);
-  return state;
-}
+export const useView = (onSignedOut: (why: string) => void): Polled<View> => usePoll(viewAfter, PERIOD, onSignedOut);
