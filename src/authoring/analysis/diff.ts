@@ -101,7 +101,9 @@ export function diff(older: Mission, newer: Mission, { site, now = 0 }: DiffOpti
       ...longer,
       ...(isOtherRobot ? ['it is for another robot'] : []),
       ...doubts.terms,
-      ...doubts.grants.map((index) => `${nameAt(after, index)} is new, wider, or open at other times`),
+      ...doubts.grants.map(
+        (index) => `${nameAt(after, index)} is new or wider, or gets actions that another grant took first`,
+      ),
     ],
     restarts,
   };

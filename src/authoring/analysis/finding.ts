@@ -30,7 +30,8 @@ export type Rule = (survey: Survey) => Iterable<Finding>;
 
 /** The first moment of the walk at which a grant is open. */
 export function runFor({ runs, spans }: Survey, index: number): Run | undefined {
-  return runs[spans.get(index)?.[0] ?? -1];
+  const span = spans.get(index);
+  return span && runs.at(span[0]);
 }
 
 export const nameOf = ({ start }: Survey, index: number): string => start.policy.grant(index).name;

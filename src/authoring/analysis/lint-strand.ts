@@ -7,7 +7,6 @@ import { counted } from '../summary.ts';
 import { mentionedIn } from './candidates.ts';
 import { type Example, exampleOf } from './example.ts';
 import { denied, firstOf, nameOf, type Rule, runFor, type Survey } from './finding.ts';
-import type { Run } from './run.ts';
 import { LOCATION, locationGuard, type Sample, Sampler } from './samples.ts';
 import { includesAll } from './walk.ts';
 
@@ -100,7 +99,7 @@ function mistaken(survey: Survey, meant: string, other: string): { grant: number
 }
 
 const tooLittle: Rule = function* ({ mission: { steps, allow, budget, expires, issued }, runs }) {
-  const run = runs.at(-1) as Run;
+  const run = runs.last;
   if (steps.length > (budget.actions ?? Infinity)) {
     const message = `${counted(steps.length, 'step')} cannot be done in a budget of ${counted(budget.actions ?? 0, 'action')}.`;
     const next = steps.findIndex((_, index) => run.isOpen(index));

@@ -8,7 +8,6 @@ import { inOrder } from '../steps.ts';
 import { valueText } from '../summary.ts';
 import { isListed, mentionedIn, type Spot, spotsFor } from './candidates.ts';
 import { denied, firstOf, type Rule, runFor, type Survey } from './finding.ts';
-import type { Run } from './run.ts';
 import { goalOf, locationGuard, stateAt, whereabouts } from './samples.ts';
 import { includesAll } from './walk.ts';
 
@@ -121,7 +120,7 @@ const noWayHome: Rule = function* (survey) {
   const last = new Set(placed.filter(({ id }) => !includesAll(followed, order.setOf([id]))));
   const ending = motions.filter(({ step }) => (last.size === 0 ? !step : step && last.has(step)));
   if (ending.some(leadsHome) || [...last].some((step) => isHome(locationGuard(step)))) return;
-  const run = runs.at(-1) as Run;
+  const run = runs.last;
   const advice =
     mission.steps.length > 0
       ? 'Add a last step that goes there: standing grants end with the mission.'

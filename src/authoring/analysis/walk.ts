@@ -1,6 +1,6 @@
 import type { Mission, Step } from '../../mission/mission.ts';
-import { isDone } from '../../mission/progress.ts';
 import { inOrder } from '../steps.ts';
+import { History } from './history.ts';
 import type { Run } from './run.ts';
 import { type Sample, Sampler } from './samples.ts';
 
@@ -10,7 +10,7 @@ const RETRIES = 20;
 /** An honest planner's way through a mission: each step in turn, and nothing else. */
 export interface Walk {
   /** The run at the start and after each step. */
-  readonly runs: readonly Run[];
+  readonly runs: History;
   /** By grant: the first and last of the runs in which it is open. */
   readonly spans: ReadonlyMap<number, readonly [first: number, last: number]>;
 }
@@ -32,7 +32,7 @@ export function sampleTaking(run: Run, index: number): Sample | undefined {
 
 export function walk(start: Run): Walk {
   const { policy, mission } = start;
-  const runs = [start];
+  const runs = new History(start);
   const doneAt = new Map<string, number>();
   let run = start;
   for (const { id } of inOrder(mission.steps)) {
@@ -40,7 +40,8 @@ export function walk(start: Run): Walk {
     const sample = run.isOpen(index) ? sampleTaking(run, index) : undefined;
     if (!sample) continue;
     run = run.after(sample.move);
-    if (isDone(run.moment.progress, index)) doneAt.set(id, runs.push(run) - 1);
+    doneAt.set(id, runs.length);
+    runs.add(run);
   }
   const when = (ids: readonly string[]): number => ids.reduce((at, id) => Math.max(at, doneAt.get(id) ?? Infinity), 0);
   const end = runs.length - (run.isOver ? 2 : 1);

@@ -5,6 +5,7 @@ import type { Site } from '../../world/site.ts';
 import { mentionedIn } from './candidates.ts';
 import { type Example, exampleOf } from './example.ts';
 import { firstOf } from './finding.ts';
+import { History } from './history.ts';
 import type { Doubts } from './narrows.ts';
 import { type Move, Run, type Verdict } from './run.ts';
 import { argKey, type Hints, LOCATION, type Sample, Sampler } from './samples.ts';
@@ -68,15 +69,16 @@ export function witnesses(wide: Mission, narrow: Mission, doubts: Doubts, site: 
   }
 
   // The narrower mission follows the same steps for as long as it allows them.
-  const others = [Run.of(narrow, site, { now })];
-  for (const [at, next] of runs.slice(1).entries()) {
-    const [run, other, move] = [runs[at] as Run, others[at] as Run, next.moment.trail?.move as Move];
+  const others = new History(Run.of(narrow, site, { now }));
+  while (others.length < runs.length) {
+    const [run, next, other] = [runs.at(others.length - 1), runs.at(others.length), others.last];
+    const move = next.moment.trail?.move as Move;
     const verdict = other.judge(move);
     if (verdict.decision !== next.moment.trail?.verdict.decision) {
       differs(run, other, move);
       break;
     }
-    others.push(other.after(move, verdict));
+    others.add(other.after(move, verdict));
   }
 
   /** Spends a count: uses, tries, or a budget. */
@@ -99,7 +101,7 @@ export function witnesses(wide: Mission, narrow: Mission, doubts: Doubts, site: 
 
   const hints = hintsFrom(narrow);
   function differsAt(index: number, at: number): boolean {
-    const [run, other] = [runs[at] as Run, others[at] as Run];
+    const [run, other] = [runs.at(at), others.at(at)];
     const sampler = new Sampler(run, index, hints);
     const base = sampler.find();
     if (base.fault) return false;
@@ -132,7 +134,7 @@ export function witnesses(wide: Mission, narrow: Mission, doubts: Doubts, site: 
   ]);
   if (doubts.terms.length > 0 && found.size < MAX_WITNESSES) firstOf(varied, (index) => effort <= 0 || search(index));
   const times = [wide.starts < now && wide.starts, narrow.expires < wide.expires && Math.max(now, narrow.expires)];
-  const [start, otherStart] = [runs[0], others[0]] as [Run, Run];
+  const [start, otherStart] = [runs.at(0), others.at(0)];
   for (const time of times.filter((time) => time !== false)) {
     const [run, other] = [start.with({ now: time }), otherStart.with({ now: time })];
     firstOf(spans.keys(), (index) => differs(run, other, new Sampler(run, index).find().move));

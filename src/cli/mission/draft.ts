@@ -2,11 +2,11 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
 import { type DraftOptions, draftMission, OpenQuestions, type Question } from '../../authoring/drafting/draft.ts';
 import { draftFromPlan } from '../../authoring/drafting/from-plan.ts';
-import { readPlan } from '../../authoring/plan.ts';
 import { Document, readText } from '../../authoring/reader/document.ts';
 import * as field from '../../authoring/reader/fields.ts';
 import { parseSite, parseTemplates } from '../../authoring/site.ts';
 import type { Model } from '../../llm/model.ts';
+import { readAnyPlan } from '../../service/read-plan.ts';
 import { InputError } from '../../world/input-error.ts';
 import { folderOf, type GateOption } from '../gate-option.ts';
 import { endpointIn } from '../model-options.ts';
@@ -95,7 +95,7 @@ export async function runDraft(words: string[], options: Options): Promise<void>
           if (options.json && error instanceof OpenQuestions) sayJson({ questions: error.questions });
           throw error;
         })
-      : draftFromPlan(readPlan(readText(plan), plan), { ...terms, file: plan });
+      : draftFromPlan((await readAnyPlan(readText(plan), site, { file: plan })).lines, { ...terms, file: plan });
 
   const drafted = Document.of(text, out ?? 'draft');
   const { text: warnings, findings } = lintReport(openFile(drafted, site, { now: Date.now(), issuer: '' }));

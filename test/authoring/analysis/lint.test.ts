@@ -83,6 +83,16 @@ describe('an honest planner would be stranded by', () => {
   });
 });
 
+it('knows the way to a step deep in a mission too large to keep every moment of', () => {
+  const rounds = 'steps:\n  - { repeat: 1501, steps: [{ id: a, action: wait, args: { seconds: 1 } }] }';
+  const text = MISSION.replace('steps:', rounds)
+    .replace(', when: { at: station-101 }', '')
+    .replace('actions: 50, ', '');
+  const [{ example }] = findings(text);
+  expect(example.decision).toBe('allow');
+  expect(example.events.filter(({ propose }) => propose)).toHaveLength(1503);
+});
+
 it('speaks of a repeated step once, and lets no flood of warnings hide an error', () => {
   const repeated = 'steps:\n  - { repeat: 30, steps: [{ action: sense, args: { sensor: camera } }] }';
   expect(edited('steps:', repeated)).toHaveLength(1);
