@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { type Command, Option } from 'commander';
 import type { Story, Turn } from '../../service/demo.ts';
 import { jsonOption } from '../gate-option.ts';
+import { portNumber } from '../listener-options.ts';
 import { EXIT, type JsonOption, report } from '../output.ts';
-import { portNumber } from './serve.ts';
 
 interface Options extends JsonOption {
   readonly web?: boolean;
