@@ -21,7 +21,7 @@ const channel = { ...topic, topic: field.text.optional(), service: field.text.op
 const byPath = <Value>(value: z.ZodType<Value>) => z.record(z.string(), value).default({});
 const roles = Object.keys(STANDARD_NAMES).map((role) => [role, field.text.nullish()]);
 
-export const mappingsFile = z.strictObject({
+const mappingsFile = z.strictObject({
   version: field.number.pipe(z.literal(1, 'this program reads mappings of version 1')).optional(),
   namespace: field.text.optional(),
   distro: field.text.refine((text) => /^[a-z]+$/i.test(text), 'expected a name such as jazzy').optional(),

@@ -4,6 +4,9 @@ import { isLoopback, type Listener } from '../frontends/http/listener.ts';
 import { RosbridgeFrontEnd } from '../frontends/rosbridge/front-end.ts';
 import { stateTopics } from '../frontends/rosbridge/state-topics.ts';
 import type { Driver } from '../gate/driver.ts';
+import { TYPES } from '../protocols/ros/settings.ts';
+import { pictureOf } from '../simulator/picture.ts';
+import { SimulatedDriver } from '../simulator/simulated-driver.ts';
 import { InputError } from '../world/input-error.ts';
 import { openPort, type PortOptions } from './rosbridge-port.ts';
 import { readRosSettings } from './rosbridge-settings.ts';
@@ -27,6 +30,7 @@ export function serveRosbridge(desk: Desk, driver: Driver, options: RosbridgeSer
   const written = readRosSettings(mappings, gate.site);
   const { odom, amcl_pose, tf, battery_state } = written.names;
   const reads = written.reads.filter(({ name }) => [odom, amcl_pose, tf, battery_state].includes(name));
-  const settings = { ...written, reads, sensors: [] };
-  return openPort(options, new RosbridgeFrontEnd(desk, settings, stateTopics(gate, settings)).accept);
+  const camera = driver instanceof SimulatedDriver ? () => pictureOf(driver.world) : undefined;
+  const settings = { ...written, reads, sensors: written.sensors.filter(({ type }) => camera && type === TYPES.image) };
+  return openPort(options, new RosbridgeFrontEnd(desk, settings, stateTopics(gate, settings, camera)).accept);
 }

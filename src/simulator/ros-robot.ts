@@ -2,17 +2,15 @@ import { ROS_ACTIONS } from '../protocols/ros/behaviours.ts';
 import type { Mapping } from '../protocols/ros/mapping.ts';
 import { mappingsOf } from '../protocols/ros/mappings.ts';
 import type { Message } from '../protocols/ros/message.ts';
-import type { RosSettings } from '../protocols/ros/settings.ts';
-import { stampOf, telemetryOf } from '../protocols/ros/telemetry.ts';
+import { type RosSettings, TYPES } from '../protocols/ros/settings.ts';
+import { telemetryOf } from '../protocols/ros/telemetry.ts';
 import { type Action, type FilledAction, isStop } from '../world/action.ts';
 import { type ActionType, type Args, BUILT_IN_ACTIONS } from '../world/action-types.ts';
 import { behaviourAsDrive } from '../world/behaviours.ts';
 import type { State } from '../world/state.ts';
+import { pictureOf } from './picture.ts';
 import type { Transition, World } from './world.ts';
 
-/** Pixels along a side of the camera's picture, and metres across it. */
-const PIXELS = 64;
-const VIEW = 6;
 const FOR_EVER = 86_400;
 const MOTION = 0;
 
@@ -86,7 +84,7 @@ export class RosRobot {
     const messages = telemetryOf(state, this.settings, Date.now());
     for (const { name, type, source } of this.settings.sensors) {
       if (source && this.#inView) messages.set(name, { data: this.#inView });
-      else if (type.endsWith('/Image') && isWanted(name)) messages.set(name, this.#picture());
+      else if (type === TYPES.image && isWanted(name)) messages.set(name, pictureOf(this.world));
     }
     return messages;
   }
@@ -97,23 +95,5 @@ export class RosRobot {
     if (action.action === 'grip') return { action: 'grip', args: action.args as Args, type, targets: [] };
     const isLimited = action.action === 'navigate' && this.speedLimit > 0;
     return isLimited ? { ...action, args: { speed: this.speedLimit, ...action.args } } : action;
-  }
-
-  /** The floor from above, north up: walls black, places grey, and the robot a dot in the middle. */
-  #picture(): Message {
-    const { scene, story } = this.world;
-    const { point = { x: 0, y: 0 } } = story.spot;
-    const pixels = Buffer.alloc(PIXELS ** 2).map((_, index) => {
-      const east = ((index % PIXELS) / PIXELS - 0.5) * VIEW;
-      const north = (0.5 - Math.floor(index / PIXELS) / PIXELS) * VIEW;
-      const seen = { ...point, x: point.x + east, y: point.y + north };
-      if (Math.hypot(east, north) < 0.2 || scene.terrain.wallClearance(seen, 0.01) <= 0) return 0;
-      return scene.namesAt({ point: seen }).some((name) => name in scene.site.places) ? 160 : 255;
-    });
-    return {
-      header: { stamp: stampOf(Date.now()), frame_id: 'camera' },
-      ...{ height: PIXELS, width: PIXELS, encoding: 'mono8', is_bigendian: 0, step: PIXELS },
-      data: Buffer.from(pixels).toString('base64'),
-    };
   }
 }

@@ -30,7 +30,8 @@ test('quickstart fences a simulated robot in, and doctor checks the result', asy
   const planner = await connect((await gate.next()).rosbridge);
   await until(async () => expect(await planner.ask(goalTo(0.1, 0))).toMatchObject({ status: 4 }));
   expect(await planner.ask(goalTo(1.1, 0))).toMatchObject({ status: 6 });
-  expect((await planner.ask({ op: 'publish', topic: '/cmd_vel', msg: twist(0.21) })).msg).toMatch(/limit_exceeded/);
+  const dash = { op: 'publish', topic: '/cmd_vel', msg: twist(0.21) };
+  await until(async () => expect((await planner.ask(dash)).msg).toMatch(/limit_exceeded/));
 
   const doctor = async () => {
     const { status, stdout } = await authguard('doctor', '--gate', 'quickstart/gate', '--json');

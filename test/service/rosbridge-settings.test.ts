@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parseSite } from '../../src/authoring/site.ts';
 import { mappingsOf } from '../../src/protocols/ros/mappings.ts';
@@ -20,6 +21,14 @@ describe('a mappings file', () => {
     expect(readRosSettings(fileOf(sloppy), site)).toEqual(settings);
     expect(settings.names).toMatchObject({ odom: '/r1/o', cmd_vel: '/r1/cmd_vel' });
     expect(settings.names).not.toHaveProperty('spin');
+  });
+
+  test('in the manual is valid', () => {
+    const [, text] = /```yaml\n(.*?)```/s.exec(readFileSync('docs/ros-mappings.md', 'utf8'));
+    expect(parseRosSettings(text, site).commands.map(({ name }) => name)).toEqual([
+      '/robot1/doors/set',
+      '/robot1/move_base_simple/goal',
+    ]);
   });
 
   test.each([

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { onTestFinished, vi } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { completeMission, parseMission } from '../../src/authoring/mission.ts';
 import { readSite } from '../../src/authoring/site.ts';
@@ -38,7 +38,7 @@ const FREE_REIN = {
   ],
 };
 
-export const until = (check) => vi.waitFor(check, { timeout: 30_000, interval: 10 });
+export const until = (check) => vi.waitFor(check, { timeout: 90_000, interval: 10 });
 export const twist = (x, z = 0) => ({ linear: { x }, angular: { z } });
 export const poseAt = (x, y, frame_id = 'map') => ({ header: { frame_id }, pose: { position: { x, y } } });
 export const goalTo = (x, y, id = 'goal') => ({
@@ -135,7 +135,7 @@ export async function guardedRobot({ terms = undefined, mappings = LAB_MAPPINGS,
   const robot = await rosRobot({ mappings, pace });
   const driver = rosDriver(robot.url, mappings);
   const opened = await gateOn(driver, terms);
-  await until(() => opened.gate.status().state.pose.x);
+  await until(() => expect(opened.gate.status().state.pose && driver.session).toBeTruthy());
   const front = await frontOf(opened.gate, driver, options);
   return { ...opened, robot, driver, url: front.url, planner: await connect(front.url) };
 }

@@ -34,6 +34,8 @@ export class Connection {
       perMessageDeflate: false,
       skipUTF8Validation: true,
       maxPayload: MAX_MESSAGE_BYTES,
+      // Between two images the gate gets a turn, in which a command can pass or a grant can end.
+      allowSynchronousEvents: bytes === undefined,
     });
     this.#socket = socket;
     let silentPings = 0;

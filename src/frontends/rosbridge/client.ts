@@ -3,8 +3,7 @@ import type { Frame } from '../../protocols/ros/frames.ts';
 
 /** Bytes that may wait for a client. Past the first it gets no more sensor data, and past the second no replies. */
 const MAX_UNSENT_DATA = 64 * 1024;
-const MAX_UNSENT_REPLIES = 72 * 2 ** 20;
-const MAX_UNSENT_FRAMES = 4096;
+const MAX_UNSENT_REPLIES = 256 * 1024;
 
 /** A planner's connection. One that does not read is still listened to, since it may yet send a stop. */
 export class Client {
@@ -29,9 +28,13 @@ export class Client {
   }
 
   reply(frame: Frame): void {
-    if (!this.isOpen || this.#unsent >= MAX_UNSENT_FRAMES || this.socket.bufferedAmount > MAX_UNSENT_REPLIES) return;
-    this.#unsent++;
-    this.socket.send(JSON.stringify(frame), () => this.#unsent--);
+    // Replies are counted apart, so that an image in the queue costs none of them.
+    if (!this.isOpen || (this.#unsent > MAX_UNSENT_REPLIES && this.socket.bufferedAmount > 0)) return;
+    const text = JSON.stringify(frame);
+    this.#unsent += text.length;
+    this.socket.send(text, () => {
+      this.#unsent -= text.length;
+    });
   }
 
   /** A slow reader misses messages rather than gets old ones. */

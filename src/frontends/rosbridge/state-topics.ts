@@ -1,19 +1,20 @@
 import type { Gate } from '../../gate/gate.ts';
+import type { Message } from '../../protocols/ros/message.ts';
 import { publication, type Topics } from '../../protocols/ros/publication.ts';
-import { DEFAULT_DISTRO, type RosSettings } from '../../protocols/ros/settings.ts';
+import { DEFAULT_DISTRO, type RosSettings, TYPES } from '../../protocols/ros/settings.ts';
 import { telemetryOf } from '../../protocols/ros/telemetry.ts';
 
 /** Milliseconds. */
 const INTERVAL = 100;
 
-/** The pose and battery of a robot that does not run ROS, as the topics that ROS clients look for. */
-export function stateTopics(gate: Gate, settings: RosSettings): Topics {
+/** The pose, battery and any camera of a robot that does not run ROS, as the topics that ROS clients look for. */
+export function stateTopics(gate: Gate, settings: RosSettings, camera?: () => Message): Topics {
   return {
     distro: settings.distro ?? DEFAULT_DISTRO,
-    watch({ name }, listener) {
+    watch({ name, type }, listener) {
       const timer = setInterval(() => {
         const { state, now } = gate.status();
-        const message = telemetryOf(state, settings, now).get(name);
+        const message = type === TYPES.image ? camera?.() : telemetryOf(state, settings, now).get(name);
         if (message) listener(publication(name, message));
       }, INTERVAL);
       return () => clearInterval(timer);

@@ -29,7 +29,7 @@ export function pick(message: unknown, paths: readonly string[], fixed: Message 
       for (const key in value) {
         if (!/^\w+$/.test(key)) throw new Misfit(`${quote(key)} is not the name of a field`);
         // The driver's messages get the robot's own time.
-        if (key !== 'stamp') visit(value[key], join(path, key));
+        if (key !== 'stamp' || !path.endsWith('header')) visit(value[key], join(path, key));
       }
     } else if (path === '') throw new Misfit(`${at || 'the message'} must be an object with named fields`);
     else if (Object.hasOwn(fixed, path)) throw new Misfit(`${quote(path)} must be ${quote(fixed[path])}`);

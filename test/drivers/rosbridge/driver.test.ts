@@ -170,6 +170,36 @@ describe('the rosbridge driver', () => {
     expect(robot.commands().at(-1)).toMatchObject({ op: 'publish', topic: '/goal_pose' });
   });
 
+  test('holds a velocity on a topic of its own, and sends its stop when the hold lapses', async () => {
+    const mappings = fileOf(`
+names: { cmd_vel: none }
+commands:
+  - topic: wheels
+    type: rover_msgs/Wheels
+    action: drive
+    fields: { forward: speed }
+    stop: { topic: wheels, type: rover_msgs/Wheels, message: { forward: 0 } }`);
+    const robot = await rosRobot({ mappings, pace: 1 });
+    const { act, gate } = await gateOn(rosDriver(robot.url, mappings));
+    await until(() => gate.status().state.pose.x);
+    expect(await act('drive', { speed: 0.1 })).toMatchObject({ outcome: 'succeeded', cause: 'elapsed' });
+    await until(() => expect(robot.world.trace.at(-1)).toMatchObject({ args: { speed: 0.1 }, outcome: 'stopped' }));
+    expect(await act('drive', { speed: 0.1, turn_rate: 0.5 })).toMatchObject({ outcome: 'failed' });
+  });
+
+  test('halts if a goal goes on although it is cancelled', async () => {
+    let stubborn: NodeJS.Timeout;
+    onTestFinished(() => clearInterval(stubborn));
+    const { gate } = await behindCable((frame, forward, end) => {
+      if (frame.op !== 'send_action_goal') return forward();
+      stubborn = setInterval(() => end.send(JSON.stringify({ op: 'action_feedback', id: frame.id })), 50);
+    });
+    await gate.propose(FAR);
+    await until(() => expect(stubborn).toBeDefined());
+    gate.stop();
+    await until(() => expect(gate.status().halt?.message).toMatch(/did not confirm/));
+  });
+
   test.each([
     ['names: { speed_limit: none }', /speed/],
     ['names: { odom: none, tf: none }', /stay_within/],

@@ -154,12 +154,14 @@ describe('a planner on the rosbridge port', () => {
   test('works in front of a robot that does not run ROS', async () => {
     const driver = await openSimulator({ site: lab });
     const { gate } = await gateOn(driver);
-    const planner = await connect((await frontOf(gate, driver, { mappings: LAB_MAPPINGS })).url);
+    const { url } = await frontOf(gate, driver, { mappings: LAB_MAPPINGS });
+    const planner = await connect(url);
     expect(await planner.ask(goalTo(2, 1))).toMatchObject({ status: 4 });
     expect(await planner.ask(goal('/backup', { target: { x: 0.5 }, speed: 0.2 }))).toMatchObject({ status: 4 });
     expect(await planner.ask({ op: 'call_service', service: '/lamp', args: { data: true } })).toMatchObject({
       result: true,
     });
+    expect((await (await connect(url)).ask(camera)).msg).toMatchObject({ encoding: 'mono8' });
     const { msg } = await planner.ask({ op: 'subscribe', topic: '/amcl_pose' });
     expect(msg.pose.pose.position).toMatchObject({ x: expect.closeTo(1.5), y: expect.closeTo(1) });
   });
