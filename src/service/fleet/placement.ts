@@ -112,8 +112,8 @@ export class Placement {
     const { lease, tenants, url } = this.#parts;
     this.#doubting();
     const doubt = this.#doubt;
-    await lease?.renew(url);
     if (performance.now() - this.#scannedAt >= RESCAN) await this.#scan();
+    await lease?.renew(url);
     if (!lease) {
       for (const robot of this.robots) tenants.admit(robot);
       return;
