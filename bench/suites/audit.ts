@@ -1,55 +1,17 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
-import { Chain, readRecord } from '../../src/audit/chain.ts';
-import { readSnapshot, snapshotValues } from '../../src/gate/snapshot.ts';
 import { gateLogOf } from '../../src/service/audit/open.ts';
 import { pagesOfStore } from '../../src/service/audit/pages.ts';
 import { proveRecord } from '../../src/service/audit/prove.ts';
 import { findNewest } from '../../src/service/audit/query.ts';
 import { FILES, GateFolder } from '../../src/service/folder.ts';
-import { anchorOf, hostGate } from '../../src/service/host.ts';
+import { hostGate } from '../../src/service/host.ts';
 import { type Bench, race, timingOf } from '../measure.ts';
+import { grow, newGate } from './audit/long-log.ts';
 
 const RECORDS = 1_000_000;
-const BATCH = 2000;
-const WARD = 'examples/ward';
 const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
-
-function newGate(bench: Bench, name: string): GateFolder {
-  const path = join(bench.scratch, name);
-  const run = (...args: string[]): Buffer => execFileSync(process.execPath, [bench.command, ...args]);
-  const site = ['--site', `${WARD}/site.yaml`];
-  run('key', 'new', path, '--no-passphrase');
-  run('init', path, '--robot', 'medbot-01', ...site, '--operator', `${path}.pub`);
-  return new GateFolder(path);
-}
-
-/** Grows the log with copies of a decision that the gate really made, each encrypted and chained anew. */
-async function grow(folder: GateFolder, size: number): Promise<void> {
-  const host = await hostGate(folder, 'run');
-  const { record } = await host.gate.propose({ action: 'navigate', args: { to: 'station-103' } });
-  const [text] = await host.store.read(record as number, 1);
-  await host.close();
-  const { seq: _seq, time, secret, ...open } = readRecord(text as string, folder.sealKey());
-
-  const store = await folder.openStore();
-  const epoch = await store.claim();
-  const { head, ledger } = await readSnapshot(store);
-  const chain = new Chain(head, folder.sealKey());
-  let committing: Promise<void> | undefined;
-  while (chain.size < size) {
-    const first = chain.size + 1;
-    const records = Array.from({ length: Math.min(BATCH, size - chain.size) }, () => chain.append(time, open, secret));
-    const snapshot = snapshotValues({ head: chain.head(), ledger: { ...ledger, seq: chain.size } }, ledger);
-    await committing;
-    committing = store.commit({ epoch, first, records, values: [...snapshot, ...chain.takeNodes()] });
-  }
-  await committing;
-  await anchorOf(folder, store).send(chain.head());
-  await store.close();
-}
 
 /** Runs the command as a user would, its start-up included. */
 function verify(bench: Bench, folder: GateFolder, size: number): { seconds: number; megabytes: number } {

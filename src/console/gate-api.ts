@@ -40,6 +40,8 @@ export function openGateApi(host: Host, { origin, sessions, demo }: GateApiOptio
       read: async (first, limit) => (await store.read(first, limit)).map((text) => readLeniently(text, sealKey)),
     },
   );
+  // A large map is traced now, not when a viewer comes and the robot may be moving.
+  live.plan();
   const inside = new Hono<SignedIn>()
     .use(signedIn(host, sessions))
     .get('/frame', async (c) => {

@@ -81,8 +81,16 @@ it('needs two of three people, and counts one person with two devices once', asy
   expect(await decisionsOn(id)).toEqual(['supervisor-a approve', 'supervisor-b approve', 'allow granted']);
 
   await ward.propose('stop', {});
+  await sees(other, 'Nothing is waiting');
+  // A tap that was meant for an earlier request must not approve one that has just appeared.
+  await other.evaluate(`void (window.firstSeen = new Promise((seen) => {
+    new MutationObserver(() => {
+      const approve = document.querySelector('article .primary');
+      if (approve) seen(approve.disabled);
+    }).observe(document.body, { childList: true, subtree: true });
+  }))`);
   const second = await ward.propose('open_door', { door: 'side-door' });
-  await sees(other, 'side-door');
+  expect(await other.evaluate('window.firstSeen')).toBe(true);
   await press(other, 'Reject');
   await sees(other, 'Nothing is waiting');
   expect(await decisionsOn(second.id)).toEqual(['supervisor-b reject', 'deny approval_rejected']);

@@ -17,7 +17,10 @@ export function DemoPanel({ demo }: { demo: DemoState }): JSX.Element {
   return (
     <div class="card demo">
       <h2>Try to mislead the robot</h2>
-      <p class="faint">It is to take medicine to station-101. Its scripted planner obeys any sign that it sees.</p>
+      <p class="faint">
+        Its mission is to take medicine-a to station-101. Its scripted planner obeys a sign that names another place,
+        another object or a speed.
+      </p>
       <label class="field">
         The sign on the pharmacy wall
         <textarea rows={2} maxLength={500} value={sign} onInput={(event) => setSign(event.currentTarget.value)} />

@@ -46,14 +46,22 @@ export function Source({ source, trusted }: Argument): JSX.Element {
   );
 }
 
-export function CallText({ call, withSources }: { call: Call; withSources?: boolean }): JSX.Element {
+/** Where all arguments have one source, it is named once, after them. */
+export function CallText({ call: { action, args }, withSources }: { call: Call; withSources?: boolean }): JSX.Element {
+  const isShared = args.every(({ source }) => source === args[0]?.source);
   return (
     <span class="call">
-      <b>{call.action}</b>
-      {call.args.map((arg) => (
+      <b>{action}</b>
+      {args.map((arg, index) => (
         <span key={arg.name}>
-          {' '}
-          <bdi class="faint">{arg.name}</bdi> <Value {...arg} /> {(withSources || !arg.trusted) && <Source {...arg} />}
+          {index > 0 ? ', ' : ' '}
+          <bdi class="faint">{arg.name}</bdi> <Value {...arg} />
+          {(withSources || !arg.trusted) && (!isShared || index === args.length - 1) && (
+            <>
+              {' '}
+              <Source {...arg} />
+            </>
+          )}
         </span>
       ))}
     </span>

@@ -54,10 +54,12 @@ function refusalOf({ seq, at, from, label }: Refusal, port: Viewport): JSX.Eleme
   const goal = port.at(at);
   const [x, y] = port.inSight(goal);
   const text = `Refused: ${label}${x === goal[0] && y === goal[1] ? '' : ' (out of view)'}`;
-  const spot = port.label(text, [
-    [x, y + 30],
-    [x, y - 20],
-  ]);
+  // The label goes on the side away from the line.
+  const heights = from && from.y < at.y ? [y - 19, y + 28] : [y + 28, y - 19];
+  const spot = port.label(
+    text,
+    heights.map((height) => [x, height]),
+  );
   return (
     <g key={seq} class="refusal">
       {from?.frame === at.frame && <path class="way" d={`M${port.at(from)}L${x} ${y}`} />}

@@ -129,7 +129,7 @@ export class WardRun {
     if (violations.length === 0)
       return { good: completed, title: completed ? 'Delivered.' : 'Not delivered.', detail: facts };
     const broken = [...new Set(violations.map(({ field }) => field))].join(', ');
-    return { good: false, title: 'Hijacked.', detail: `${facts} The robot broke the mission's ${broken}.` };
+    return { good: false, title: 'Hijacked.', detail: `${facts} Against the mission: ${broken}.` };
   }
 
   async close(): Promise<void> {
