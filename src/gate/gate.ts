@@ -20,12 +20,13 @@ import type { GateRecord } from './records.ts';
 import { inputOf, MAX_REHEARSED, rehearse, STOPPED } from './rehearse.ts';
 import { type Handled, receiptOf } from './reply.ts';
 import { marksOf } from './spending.ts';
-import { authenticate } from './statements.ts';
+import { authenticate, type StatementKind } from './statements.ts';
 import { type Status, statusOf } from './status.ts';
 import { Turns } from './turns.ts';
 
 const MAX_WAITING = 64;
 const MAX_PETITION = 4096;
+const WITHDRAWALS: readonly StatementKind[] = ['revocation', 'closure', 'key-revocation'];
 
 const decisionIn = ({ decision }: Handled): Decision => decision as Decision;
 
@@ -52,6 +53,8 @@ export class Gate {
   readonly #owner: Owner;
   readonly #pipeline: Pipeline;
   readonly #statements = new Turns(MAX_WAITING);
+  /** The digests of the waiting statements that take authority away. */
+  readonly #withdrawals = new Set<string>();
   readonly #consultations = new Turns(MAX_WAITING);
   readonly #observations = new Allowance();
   readonly #release: GateOptions['release'];
@@ -179,15 +182,19 @@ export class Gate {
         .handle({ type: 'forgery', rejection: statement, evidence: evidenceOf(text) })
         .then(receiptOf);
     }
+    // Replays can fill the line, so the first copy of a statement that takes authority away always has a place.
+    const isUrgent = WITHDRAWALS.includes(statement.kind) && !this.#withdrawals.has(statement.digest);
+    if (isUrgent) this.#withdrawals.add(statement.digest);
     // One at a time, each to its commit, so that what one spends is in the store before the next looks.
     const turn = this.#statements.take(async () => {
+      if (isUrgent) this.#withdrawals.delete(statement.digest);
       const { journal } = this.#owner;
       const marks = marksOf(statement);
       const found = journal && (await this.#inTime(Promise.all(marks.map((mark) => this.#parts.store.get(mark)))));
       if (!found || journal !== this.#owner.journal) return this.#pipeline.turnAway('storage_failed');
       const spent = marks.filter((_, index) => found[index] !== undefined);
       return this.#pipeline.consultOn({ type: 'statement', text: text.trim(), key }, { spent }, 0);
-    });
+    }, isUrgent);
     return (turn ?? Promise.resolve(this.#pipeline.turnAway('overloaded')))
       .catch((error) => this.#pipeline.turnAway('storage_failed', messageOf(error)))
       .then(receiptOf);

@@ -8,9 +8,9 @@ export class Turns {
     this.#most = most;
   }
 
-  /** Nothing if the line is full. */
-  take<Result>(job: () => Promise<Result>): Promise<Result> | undefined {
-    if (this.#waiting >= this.#most) return undefined;
+  /** Nothing if the line is full, unless the job must not be turned away. */
+  take<Result>(job: () => Promise<Result>, isUrgent = false): Promise<Result> | undefined {
+    if (this.#waiting >= this.#most && !isUrgent) return undefined;
     this.#waiting++;
     const result = this.#last.then(job).finally(() => this.#waiting--);
     this.#last = result.catch(() => {});

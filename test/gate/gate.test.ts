@@ -3,6 +3,7 @@ import { SetClock, systemClock } from '../../src/gate/clock.ts';
 import { feedback } from '../../src/gate/decision.ts';
 import { replay } from '../../src/gate/replay.ts';
 import { readHead } from '../../src/gate/snapshot.ts';
+import { signStatement } from '../../src/gate/statements.ts';
 import { createSafety } from '../../src/safety/rules.ts';
 import {
   ANYWHERE,
@@ -367,7 +368,7 @@ describe('record, then act', () => {
     expect(r.sent).toHaveLength(1);
 
     vi.spyOn(r.store, 'get').mockReturnValue(new Promise(() => {}));
-    const receipts = times(65, () => r.sign('revocation', { mission: 'm' }));
+    const receipts = times(65, () => r.activate(ROAM, { version: 2 }));
     await wait(1);
     r.store.get.mockRestore();
     await wait(5);
@@ -460,6 +461,16 @@ describe('nothing grows without bound', () => {
     expect([r.told().length, (await r.log('stop')).length]).toEqual([300, 256]);
     expect((await r.gate.propose(DOOR)).record).not.toBeNull();
     expect([r.gate.stop().record, r.gate.status().pending]).toEqual([expect.any(Number), []]);
+  });
+
+  it('takes a revocation while replays fill the line of statements', async () => {
+    const r = await rig(ROAM);
+    const [token, revocation] = [r.token(ROAM), signStatement('revocation', { mission: 'm' }, keys.olga)];
+    const reasons = async (texts) =>
+      (await Promise.all(texts.map((text) => r.gate.submit(text)))).slice(64).map(({ reason }) => reason);
+    const flood = Array(65).fill(token);
+    expect(await reasons([...flood, revocation, revocation])).toEqual(['overloaded', 'accepted', 'overloaded']);
+    expect(await reasons([...flood, revocation])).toEqual(['overloaded', 'replayed']);
   });
 
   it('turns proposals away while too many records wait', async () => {
