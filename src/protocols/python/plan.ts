@@ -74,7 +74,8 @@ class Plan {
     else if (name === 'UpdateStatement') this.#update(node, parts);
     else if (name === 'ForStatement') this.#loop(node, parts, depth + 1);
     else if (name === 'StatementGroup') {
-      for (const part of parts) if (part.name !== ';') this.#statement(part, depth);
+      for (const [part] of cutAt(';', parts))
+        this.#statement(part ?? source.refuse(node, 'this is not valid Python'), depth);
     } else if (name !== 'PassStatement') unsupported(source, node);
   }
 

@@ -5,6 +5,9 @@ import { InputError } from '../../world/input-error.ts';
 /** Lezer would otherwise repair a broken plan, and hand back a tree of something else. */
 const strictParser = parser.configure({ strict: true });
 
+/** A null, half of a character, or a line that is continued at the end of the file. */
+const ONLY_LEZER_TAKES = /\0|\p{Cs}|\\\n$/u;
+
 /** The text of a plan and its syntax tree. It knows the line of each node. */
 export class Source {
   readonly #text: string;
@@ -21,6 +24,8 @@ export class Source {
   }
 
   parse(): SyntaxNode {
+    const from = this.#text.search(ONLY_LEZER_TAKES);
+    if (from >= 0) this.refuse({ from }, 'this is not valid Python');
     const parse = strictParser.startParse(this.#text);
     try {
       for (;;) {

@@ -1,0 +1,11 @@
+# The official Python MCP client, the MCP conformance suite, a third party's MCP server, CPython and TLS.
+peers=.cache/mcp
+mkdir -p $peers
+[ -d $peers/python ] || python3 -m venv $peers/python
+$peers/python/bin/pip install --quiet --disable-pip-version-check mcp==2.4.1
+# The conformance suite needs Node 22. The gate itself runs on the machine's own Node.
+[ -x $peers/node/bin/node ] || micromamba create --quiet --yes --prefix "$PWD/$peers/node" --channel conda-forge nodejs=22
+npm install --prefix $peers --ignore-scripts --no-audit --no-fund --loglevel error \
+  @modelcontextprotocol/conformance@0.1.16 @modelcontextprotocol/server-everything@2026.8.31
+npm run --silent build
+npx vitest run --project peers test/peers/mcp.test.ts test/peers/http.test.ts test/peers/cpython.test.ts
