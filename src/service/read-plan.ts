@@ -39,7 +39,11 @@ function codeIn(text: string): string {
 }
 
 /** Reads a plan in any form: JSON, tool calls or Python. */
-export async function readAnyPlan(text: string, { actions }: Site, source: PlanSource = {}): Promise<Plan> {
+export async function readAnyPlan(
+  text: string,
+  { actions }: Pick<Site, 'actions'>,
+  source: PlanSource = {},
+): Promise<Plan> {
   const { file, maxActions, isPython = looksLikePython(text, file) } = source;
   if (!isPython) return { lines: readPlan(text, file), isPython };
   const { readPython } = await import('../protocols/python/plan.ts');

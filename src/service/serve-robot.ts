@@ -18,7 +18,7 @@ import { InputError } from '../world/input-error.ts';
 import type { Site } from '../world/site.ts';
 import { pagesOfStore } from './audit/pages.ts';
 import type { Host } from './host.ts';
-import { readAnyPlan } from './read-plan.ts';
+import { readPlanAside } from './plan-reader.ts';
 import { runPlan } from './run-plan.ts';
 import type { ServiceLog } from './serve-log.ts';
 
@@ -110,7 +110,7 @@ async function retriesOf({ folder, store }: Host): Promise<Retries> {
 
 function planTools(site: Site): PlanTools {
   return {
-    read: async (text, isPython) => (await readAnyPlan(text, site, { isPython, maxActions: MAX_PLAN_ACTIONS })).lines,
+    read: (text, isPython) => readPlanAside(text, site, { isPython, maxActions: MAX_PLAN_ACTIONS }),
     run: (gate, plan, signal, events) => runPlan(gate, plan, { site, waitForApproval: true, signal }, events),
   };
 }

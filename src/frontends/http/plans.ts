@@ -7,7 +7,7 @@ import { Paced } from '../paced.ts';
 import { Fault } from './exchange.ts';
 import type { Retries } from './retries.ts';
 
-/** Reading and rehearsing a plan hold the event loop, so a plan over HTTP is smaller than one in a file. */
+/** Rehearsing a plan holds the event loop, so a plan over HTTP is smaller than one in a file. */
 export const MAX_PLAN_ACTIONS = 1000;
 export const MAX_PLAN_BYTES = 128 * 1024;
 
@@ -32,10 +32,9 @@ export interface PlanAnswer {
   readonly actions: (Feedback & { readonly line: number; outcome?: Report })[];
 }
 
-const paced = new Paced(16);
-const BUSY = new Fault('rate_limited', 'Too many plans wait to be checked. Try again shortly.');
-const inTurn = <Result>(work: () => Result | Promise<Result>): Promise<Result> =>
-  paced.run(work) ?? Promise.reject(BUSY);
+/** For each robot, so that one planner cannot shut out another's plans. */
+const MAX_CHECKING = 4;
+const paced = new Paced(Infinity);
 
 /** Checks plans whole, and runs one at a time. */
 export class Plans {
@@ -43,6 +42,7 @@ export class Plans {
   readonly #tools: PlanTools;
   readonly #retries: Retries;
   #isRunning = false;
+  #checking = 0;
 
   constructor(desk: Desk, tools: PlanTools, retries: Retries) {
     this.#desk = desk;
@@ -51,7 +51,7 @@ export class Plans {
   }
 
   async dryRun(text: string, isPython?: boolean): Promise<PlanAnswer> {
-    return this.#check(await this.#read(text, isPython));
+    return (await this.#check(text, isPython)).checked;
   }
 
   /** Any stop or halt but the plan's own ends it, even between two actions or before the first. */
@@ -68,8 +68,7 @@ export class Plans {
     desk.stopListeners.add(abort);
     this.#isRunning = true;
     try {
-      const lines = await this.#read(text, isPython);
-      const checked = await this.#check(lines);
+      const { lines, checked } = await this.#check(text, isPython);
       if (checked.decision === 'deny') return { ...checked, result: 'refused' };
       return await this.#perform(lines, stopped.signal, ownStops, label);
     } finally {
@@ -79,15 +78,23 @@ export class Plans {
     }
   }
 
-  async #read(text: string, isPython: boolean | undefined): Promise<Lines> {
-    const lines = await inTurn(() => this.#tools.read(text, isPython));
-    if (lines.length <= MAX_PLAN_ACTIONS) return lines;
-    throw new Fault('too_large', `A plan over HTTP has at most ${MAX_PLAN_ACTIONS} actions.`);
+  async #check(text: string, isPython: boolean | undefined): Promise<{ lines: Lines; checked: PlanAnswer }> {
+    if (this.#checking >= MAX_CHECKING)
+      throw new Fault('rate_limited', 'Too many plans wait to be checked. Try again shortly.');
+    this.#checking++;
+    try {
+      const lines = await this.#tools.read(text, isPython);
+      if (lines.length > MAX_PLAN_ACTIONS)
+        throw new Fault('too_large', `A plan over HTTP has at most ${MAX_PLAN_ACTIONS} actions.`);
+      return { lines, checked: (await paced.run(() => this.#rehearse(lines))) as PlanAnswer };
+    } finally {
+      this.#checking--;
+    }
   }
 
-  async #check(lines: Lines): Promise<PlanAnswer> {
+  #rehearse(lines: Lines): PlanAnswer {
     const { gate, level } = this.#desk;
-    const decisions = await inTurn(() => gate.rehearse(lines.map(({ proposal }) => proposal)));
+    const decisions = gate.rehearse(lines.map(({ proposal }) => proposal));
     const actions = decisions.map((decision, index) => ({
       line: lines[index]?.line ?? 0,
       ...feedback(decision, level),
