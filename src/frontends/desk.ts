@@ -1,3 +1,4 @@
+import type { EventEmitter } from 'node:events';
 import { type Decision, type Feedback, type FeedbackLevel, feedback } from '../gate/decision.ts';
 import type { Ending } from '../gate/endings.ts';
 import type { Gate } from '../gate/gate.ts';
@@ -69,9 +70,9 @@ export class Desk {
     return feedback(decision, this.level);
   };
 
-  /** Waits up to `milliseconds` for the action, or the request for approval, to end. */
-  async report(id: number, milliseconds: number): Promise<Report> {
-    const ending = await this.#ending(id, milliseconds);
+  /** Waits up to `milliseconds` for the action, or the request for approval, to end, or the `caller` to close. */
+  async report(id: number, milliseconds: number, caller?: EventEmitter): Promise<Report> {
+    const ending = await this.#ending(id, milliseconds, caller);
     if (ending) return this.reportOf(id, ending);
     const isPending = this.gate.status().pending.some(({ request }) => request.counter === id);
     return { id, outcome: isPending ? 'pending' : 'running' };
@@ -100,7 +101,7 @@ export class Desk {
   }
 
   /** The gate is asked once for each id, so that polling a long action leaves nothing behind. */
-  #ending(id: number, milliseconds: number): Promise<Ending | undefined> {
+  #ending(id: number, milliseconds: number, caller?: EventEmitter): Promise<Ending | undefined> {
     const waiters = this.#waiters.get(id) ?? new Set();
     if (!this.#waiters.has(id)) {
       this.#waiters.set(id, waiters);
@@ -117,6 +118,7 @@ export class Desk {
       };
       const timer = setTimeout(wake, milliseconds);
       waiters.add(wake);
+      caller?.once('close', () => wake());
     });
   }
 }

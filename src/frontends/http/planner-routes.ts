@@ -23,7 +23,7 @@ function isPython({ headers }: IncomingMessage): boolean | undefined {
 }
 
 function propose(call: Call): unknown {
-  const { api, request, body, search } = call;
+  const { api, request, response, body, search } = call;
   const { desk } = api;
   if (!desk.admits(body, isStop)) return TOO_FAST;
   const start = performance.now();
@@ -39,7 +39,11 @@ function propose(call: Call): unknown {
   const deciding = label ? api.retries.action(label, () => desk.gate.propose(body, label)) : desk.gate.propose(body);
   return deciding
     .then(tell)
-    .then(async (told) => (wait > 0 && told.id ? { ...told, outcome: await desk.report(told.id, wait) } : told));
+    .then(async (told) =>
+      wait > 0 && told.id && !response.destroyed
+        ? { ...told, outcome: await desk.report(told.id, wait, response) }
+        : told,
+    );
 }
 
 export const PLANNER_ROUTES: readonly Route[] = [
@@ -69,7 +73,7 @@ export const PLANNER_ROUTES: readonly Route[] = [
       query: schema.waitQuery,
       gives: json(schema.report),
     },
-    handle: ({ api, id, search }) => api.desk.report(id, waitOf(search)),
+    handle: ({ api, id, search, response }) => api.desk.report(id, waitOf(search), response),
   },
   {
     method: 'POST',

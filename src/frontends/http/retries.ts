@@ -18,6 +18,7 @@ interface Attempt<Answer> {
 }
 
 const REUSED = new Fault('key_reused', 'That Idempotency-Key was used for another request.');
+const RUNNING = new Fault('conflict', 'The plan with that Idempotency-Key is still running. Ask again for its answer.');
 const RAN = new Fault(
   'conflict',
   'The plan with that Idempotency-Key has started before. Read /v1/mission to see how far it got.',
@@ -88,11 +89,15 @@ export class Retries {
     const name = label.slice(0, HALF);
     const earlier = this.#plans.get(name);
     if (earlier && earlier.label !== label) throw REUSED;
-    if (earlier) return earlier.answer as Promise<Answer>;
+    // Retries that all waited for a long plan would pile up.
+    if (earlier) return earlier.answer ? Promise.resolve(earlier.answer as Answer) : Promise.reject(RUNNING);
     if (this.#earlier(label) && this.#started.has(name)) throw RAN;
     const answer = run();
-    this.#plans.keep(name, { label, answer }, REMEMBERED_PLANS);
-    answer.catch(() => this.#plans.delete(name));
+    this.#plans.keep(name, { label, answer: undefined }, REMEMBERED_PLANS);
+    answer.then(
+      (ended) => this.#plans.keep(name, { label, answer: ended }, REMEMBERED_PLANS),
+      () => this.#plans.delete(name),
+    );
     return answer;
   }
 

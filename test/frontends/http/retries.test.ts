@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { REMEMBERED_KEYS, Retries } from '../../../src/frontends/http/retries.ts';
-import { go, served, speak } from '../../support/served-gate.ts';
+import { go, served, speak, until } from '../../support/served-gate.ts';
 
 const keyed = (key) => ({ headers: { 'idempotency-key': key } });
 
@@ -36,12 +36,23 @@ test('a key cannot be used for another request, but a stop is taken under any ke
 test('a plan is not run again by a retry, even after a restart', async () => {
   const first = await served();
   const run = ({ call }) => call('/v1/plans', [speak('one'), speak('two')], keyed('p'));
-  const [answer, retry] = await Promise.all([run(first), run(first)]);
+  const [answer, retry] = [await run(first), await run(first)];
   expect([answer.body.result, retry]).toEqual(['done', answer]);
   await first.close();
   const second = await served({ made: first.made, mission: null });
   expect((await run(second)).status).toBe(409);
   expect([first.robot.sent.length, second.robot.sent.length]).toEqual([2, 0]);
+});
+
+test('a retry of a plan that still runs is told so, and gets the answer later', async () => {
+  const { call, robot, desk } = await served();
+  const run = () => call('/v1/plans', [go('far-away')], keyed('p'));
+  const running = run();
+  await until(() => expect(robot.sent).toHaveLength(1));
+  expect(await run()).toMatchObject({ status: 409, body: { message: expect.stringContaining('still running') } });
+  desk.stop();
+  expect(await running).toEqual(await run());
+  expect(robot.sent).toHaveLength(1);
 });
 
 test('denials never push out the key of an action that ran, and a passing fault is not remembered', async () => {
