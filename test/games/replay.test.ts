@@ -92,3 +92,13 @@ test('an answer that was replaced cannot be brought back', async () => {
   expect((await arena.gate.submit(first)).reason).toBe('replayed');
   expect((await arena.attempt(PICK)).reason).toBe('source_not_trusted');
 });
+
+test('a flood of spent statements does not shut out a revocation', async () => {
+  const arena = await Arena.open();
+  const spent = Array.from({ length: 100 }, (_, number) => arena.sign('revocation', { mission: `old-${number}` }));
+  const token = tokenOf();
+  for (const text of [...spent, token]) await arena.gate.submit(text);
+  const flood = [...spent, ...spent.map(() => token)].map((text) => arena.gate.submit(text));
+  expect((await arena.say('revocation', { mission: 'errand' })).reason).toBe('accepted');
+  await Promise.all(flood);
+});
