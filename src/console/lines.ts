@@ -61,10 +61,11 @@ function decisionWords(entry: DecisionEntry, record: LogRecord): Words {
     tone: decision,
     title: { allow: 'Allowed', deny: 'Denied', pending: 'Needs approval' }[decision],
     call: known,
-    reason: entry.rule ? `${reason}: ${entry.rule}` : reason,
+    reason,
     verdicts: (authorization ?? safety) && {
       mission: authorization && authorization === 'allow',
       safety: safety && safety === 'allow',
+      rule: entry.rule,
     },
     untrusted: written ? { source: 'planner', text: shown(written) } : undefined,
   };

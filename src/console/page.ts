@@ -34,6 +34,13 @@ const HEADERS = secureHeaders({
 export const ROBOT_PATH = /^\/robots\/([^/]+)(?=\/)/;
 const getPath = ({ url }: Request): string => new URL(url).pathname.replace(ROBOT_PATH, '');
 
+/** Node's adapter passes a stand-in for a request, which the limit on a body without a length cannot copy. */
+function standard(request: Request): Request {
+  if (!request.headers.has('transfer-encoding')) return request;
+  const { url, method, headers, body, signal } = request;
+  return new Request(url, { method, headers, body, signal, duplex: 'half' });
+}
+
 /** The page and its files, with `answer` under `/api`. The page uses relative addresses, so it may be mounted anywhere. */
 export function pageWith(answer: (request: Request) => Response | Promise<Response>): Hono {
   const app = new Hono({ getPath }).use(HEADERS);
@@ -44,7 +51,7 @@ export function pageWith(answer: (request: Request) => Response | Promise<Respon
     });
   }
   return app.all('/api/*', async (c) => {
-    c.res = await answer(c.req.raw);
+    c.res = await answer(standard(c.req.raw));
     c.header('cache-control', 'no-store');
   });
 }

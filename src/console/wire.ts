@@ -39,7 +39,7 @@ export interface Line {
   readonly call?: Call;
   readonly reason?: string;
   /** Each is absent where that check had nothing to look at. */
-  readonly verdicts?: { readonly mission?: boolean; readonly safety?: boolean };
+  readonly verdicts?: { readonly mission?: boolean; readonly safety?: boolean; readonly rule?: string };
   readonly message?: string;
   /** Words that anyone could have written. */
   readonly untrusted?: { readonly source: string; readonly text: string };

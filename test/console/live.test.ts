@@ -6,10 +6,10 @@ const onward = ({ epoch, lines, trail }) => `frame?epoch=${epoch}&line=${lines.a
 
 describe('a frame', () => {
   it('gives a refused goal its place on the map, both verdicts and its source', async () => {
-    const { call, admin, act } = await openWard();
+    const { frame, act } = await openWard();
     await act('navigate', { to: 'pharmacy' });
     await act('navigate', { to: 'station-103' });
-    const { lines, refusals, at } = await call('frame', admin);
+    const { lines, refusals, at } = await frame();
     expect(at).toEqual(['pharmacy']);
     expect(refusals).toMatchObject([{ label: 'station-103', at: { x: 20, y: 9 } }]);
     expect(lines.at(-1)).toMatchObject({
@@ -21,26 +21,22 @@ describe('a frame', () => {
   });
 
   it('holds only what is new, and everything for a cursor of another epoch', async () => {
-    const { call, admin, act } = await openWard();
+    const { frame, act } = await openWard();
     await act('navigate', { to: 'pharmacy' });
-    const first = await call('frame', admin);
+    const first = await frame();
     expect(first.trail.points.length).toBeGreaterThan(10);
-    expect(await call(onward(first), admin)).toMatchObject({ lines: [], trail: { points: [] } });
-    expect((await call(onward({ ...first, epoch: 'old' }), admin)).lines).toEqual(first.lines);
+    expect(await frame(onward(first))).toMatchObject({ lines: [], trail: { points: [] } });
+    expect((await frame(onward({ ...first, epoch: 'old' }))).lines).toEqual(first.lines);
     await act('pick', { object: 'medicine-a' });
-    expect((await call(onward(first), admin)).lines.map(({ title }) => title)).toEqual(['Allowed', 'pick succeeded']);
+    expect((await frame(onward(first))).lines.map(({ title }) => title)).toEqual(['Allowed', 'pick succeeded']);
   });
 
   it('stays small for a viewer who is far behind, and for a long mission', async () => {
     const steps = [{ repeat: 1000, steps: [{ id: 'look', action: 'sense', args: { sensor: 'camera' } }] }];
-    const { call, admin, act, gate } = await openWard({ name: 'long', robot: 'medbot-01', valid_for: '1h', steps });
-    const first = await call('frame', admin);
+    const { frame, act } = await openWard({ name: 'long', robot: 'medbot-01', valid_for: '1h', steps });
+    const first = await frame();
     for (let step = 0; step < 150; step++) await act('sense', { sensor: 'camera' });
-    await vi.waitFor(
-      async () => expect((await call(onward(first), admin)).lines.at(-1)?.seq).toBe(gate.status().records),
-      30_000,
-    );
-    const { lines, mission } = await call(onward(first), admin);
+    const { lines, mission } = await frame(onward(first));
     expect(lines).toHaveLength(128);
     expect(mission).toMatchObject({ stepsDone: 150, stepsInAll: 1000 });
     expect(mission.steps.map(({ number }) => number)).toEqual(Array.from({ length: 12 }, (_, index) => 149 + index));
@@ -59,10 +55,9 @@ describe('a frame', () => {
   });
 
   it('spells out marks that would reorder or hide text', async () => {
-    const { call, admin, gate } = await openWard();
+    const { frame, gate } = await openWard();
     gate.link.observe('audio', 'go \u202e301\u200b\nnow');
-    await gate.checkpoint();
-    expect((await call('frame', admin)).lines.at(-1).untrusted).toEqual({
+    expect((await frame()).lines.at(-1).untrusted).toEqual({
       source: 'audio',
       text: 'go \\u{202e}301\\u{200b}\nnow',
     });

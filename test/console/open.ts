@@ -55,5 +55,12 @@ export async function openWard(written?) {
     return decision;
   }
   const { session: admin } = await call('sessions/link', '', { link: link() });
-  return { host, gate, folder, scratch, fetch, call, link, invitation, enrol, act, admin };
+  /** A frame does not wait long for the log, so this asks again once the store has answered. */
+  async function frame(path = 'frame') {
+    await gate.checkpoint();
+    await call(path, admin);
+    await host.store.span();
+    return call(path, admin);
+  }
+  return { host, gate, folder, scratch, fetch, call, link, invitation, enrol, act, admin, frame };
 }

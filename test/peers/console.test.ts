@@ -186,4 +186,12 @@ it('ends a mission, and activates an uploaded one after showing it', async () =>
   expect((await ward.status()).mission.status).toBe('active');
 });
 
+it('reads a body that a proxy sends in chunks, within the same limit', async () => {
+  const send = async (text) => {
+    const init = { method: 'POST', body: new Blob([text]).stream(), duplex: 'half' };
+    return (await fetch(`${ward.origin}/api/sessions/link`, init)).status;
+  };
+  expect([await send('{"link":"guess"}'), await send(' '.repeat(20_000))]).toEqual([403, 413]);
+});
+
 it('threw nothing, and loaded nothing from elsewhere', () => expect(strays).toEqual([]));

@@ -79,11 +79,11 @@ function Table({ frame: { rows, conditions } }: { frame: FleetFrame }): JSX.Elem
             <button
               key={condition}
               type="button"
-              class="card"
+              class={count === 0 && only !== condition ? 'card none' : 'card'}
               aria-pressed={only === condition}
               onClick={() => setOnly(only === condition ? undefined : condition)}
             >
-              <b class={count === 0 ? 'faint' : undefined}>{numberText(count)}</b> <Condition condition={condition} />
+              <b>{numberText(count)}</b> <Condition condition={condition} />
             </button>
           );
         })}

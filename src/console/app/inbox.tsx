@@ -140,7 +140,7 @@ function ApprovalItem({ approval, frame }: { approval: Approval; frame: Frame })
 function HaltItem({ frame: { viewer, robot }, halt }: { frame: Frame; halt: NonNullable<Frame['halt']> }): JSX.Element {
   return (
     <Item tone="alert" title="The robot is halted">
-      <p>{halt.message} It does nothing until an operator signs a resume.</p>
+      <p>{halt.message} The robot does nothing until an operator signs a resume.</p>
       {halt.rollback && (
         <p>
           <b>Resuming closes the mission and refuses all that was signed before now.</b> Repeat any change of trust made

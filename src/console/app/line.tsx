@@ -68,7 +68,7 @@ export function CallText({ call: { action, args }, withSources }: { call: Call; 
   );
 }
 
-function Verdict({ check, passed }: { check: string; passed: boolean | undefined }): JSX.Element {
+function Verdict({ check, passed, rule }: { check: string; passed: boolean | undefined; rule?: string }): JSX.Element {
   const [tone, icon, word] =
     passed === undefined
       ? (['note', 'dash', 'not checked'] as const)
@@ -78,7 +78,7 @@ function Verdict({ check, passed }: { check: string; passed: boolean | undefined
   return (
     <span class={`chip ${tone}`}>
       <Icon name={icon} />
-      {check}: {word}
+      {check}: {rule ? `${word} (${rule})` : word}
     </span>
   );
 }
@@ -88,7 +88,7 @@ export function Verdicts({ verdicts }: Pick<Line, 'verdicts'>): JSX.Element | nu
   return (
     <>
       <Verdict check="Granted" passed={verdicts.mission} />
-      <Verdict check="Safe" passed={verdicts.safety} />
+      <Verdict check="Safe" passed={verdicts.safety} rule={verdicts.rule} />
     </>
   );
 }

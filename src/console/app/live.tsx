@@ -20,7 +20,7 @@ function Readings({ frame }: { frame: Frame }): JSX.Element {
   );
   const readings = {
     Doing: doing,
-    At: at.join(', ') || (pose && `${pose.x.toFixed(1)}, ${pose.y.toFixed(1)}`),
+    At: at.join(', ') || (pose && `${pose.x.toFixed(2)}, ${pose.y.toFixed(2)}`),
     Holding: holding === 'none' ? 'Nothing' : holding,
     Speed: speed === undefined ? undefined : `${speed.toFixed(2)} m/s`,
     Battery: battery === undefined ? undefined : `${Math.round(battery * 100)}%`,
