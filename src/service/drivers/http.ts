@@ -6,7 +6,7 @@ import { InputError } from '../../world/input-error.ts';
 import type { OpenDriver } from './registry.ts';
 
 const settingsSchema = z.strictObject({
-  version: z.literal(1, 'this program reads settings of version 1').optional(),
+  version: field.number.pipe(z.literal(1, 'this program reads settings of version 1')).optional(),
   reports: field.list(field.name).optional(),
   limits: field.list(field.name).optional(),
   until_arrival: field.list(field.name).optional(),

@@ -15,7 +15,9 @@ const texts = field
   .nullish()
   .transform((list) => list ?? []);
 const settingsSchema = z.strictObject({
-  version: z.literal(MCP_SETTINGS_VERSION, `this program reads settings of version ${MCP_SETTINGS_VERSION}`),
+  version: field.number.pipe(
+    z.literal(MCP_SETTINGS_VERSION, `this program reads settings of version ${MCP_SETTINGS_VERSION}`),
+  ),
   folder: field.text.optional(),
   env: texts,
   tools: field.table(z.strictObject({ tool: field.text, pin: field.text, description: field.text.optional() })),
