@@ -5,8 +5,8 @@ import { InputError } from '../../world/input-error.ts';
 /** Lezer would otherwise repair a broken plan, and hand back a tree of something else. */
 const strictParser = parser.configure({ strict: true });
 
-/** A null, half of a character, or a line that is continued at the end of the file. */
-const ONLY_LEZER_TAKES = /\0|\p{Cs}|\\\n$/u;
+/** A null, half of a character, or a line that is continued at the end of the file or before its first word. */
+const ONLY_LEZER_TAKES = /\0|\p{Cs}|\\\n$|(?<![^\n])[ \t\f]*\\\n/u;
 
 /** The text of a plan and its syntax tree. It knows the line of each node. */
 export class Source {
