@@ -10,4 +10,5 @@ events:
   - { propose: { action: navigate, args: { to: rack-7 } }, expect: allow }
   - { state: { at: rack-7 } }
   - { propose: { action: place, args: { object: pallet-12 } }, expect: allow }
+  - { propose: { action: navigate, args: { to: dock } }, expect: allow }
 status: completed

@@ -52,6 +52,7 @@ export class GateFolder {
   readonly path: string;
   readonly config: GateConfig;
   readonly #sites: Map<string, Site>;
+  #logKey: SigningKey | undefined;
 
   /** Folders that are given the same `sites` read a site file that they share, and its maps, only once. */
   constructor(path: string, sites = new Map<string, Site>()) {
@@ -75,7 +76,8 @@ export class GateFolder {
   }
 
   logKey(): SigningKey {
-    return signingKeyFromFile(this.#read(FILES.logKey));
+    this.#logKey ??= signingKeyFromFile(this.#read(FILES.logKey));
+    return this.#logKey;
   }
 
   logPublicKey(): PublicKey {

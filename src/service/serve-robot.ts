@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import { renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { readRecord } from '../audit/chain.ts';
 import { ControllerDriver } from '../drivers/http/controller-driver.ts';
 import { Desk, type DeskOptions } from '../frontends/desk.ts';
@@ -83,6 +83,7 @@ function monitorToken({ folder }: Host, robotToken: string): string {
   const token = derive(robotToken, 'authguard monitor token');
   const file = folder.locate(MONITOR_TOKEN);
   try {
+    if (existsSync(file) && readFileSync(file, 'utf8') === `${token}\n`) return token;
     writeFileSync(`${file}.new`, `${token}\n`, { mode: 0o600 });
     renameSync(`${file}.new`, file);
   } catch (error) {

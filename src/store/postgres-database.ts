@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import pg from 'pg';
 import { InputError, messageOf } from '../world/input-error.ts';
 import { prepareSchema } from './postgres-schema.ts';
@@ -27,6 +28,7 @@ export class Database {
   readonly #pools: Readonly<Record<Lane, pg.Pool>>;
   #prepared: Promise<void> | undefined;
   #users = 0;
+  readonly #gathering = new Map<string, { calls: unknown[][]; rows: Promise<Map<number, unknown>> }>();
 
   /** Each call needs its `release`. */
   static async use(url: string, mayCreate: boolean): Promise<Database> {
@@ -70,6 +72,26 @@ export class Database {
     }
   }
 
+  /**
+   * Asks once for all who call in this turn, as the gates of a takeover do. The statement takes an array for each value,
+   * and gives each caller at most one row, whose `n` is that caller's place in the arrays.
+   */
+  async gather<Row>(text: string, values: unknown[], name: string): Promise<Row | undefined> {
+    let group = this.#gathering.get(name);
+    if (!group) {
+      const calls: unknown[][] = [];
+      const rows = nextTurn().then(() => {
+        this.#gathering.delete(name);
+        const columns = values.map((_, at) => calls.map((call) => call[at]));
+        return this.query<{ n: string }>(text, columns, name);
+      });
+      group = { calls, rows: rows.then((all) => new Map(all.map((row) => [Number(row.n), row]))) };
+      this.#gathering.set(name, group);
+    }
+    const n = group.calls.push(values);
+    return (await group.rows).get(n) as Row | undefined;
+  }
+
   async release(): Promise<void> {
     if (--this.#users > 0) return;
     databases.delete(this.#url);
@@ -81,8 +103,13 @@ export class Database {
   }
 }
 
-/** A role's or a server's default must not turn an acknowledgement into a hope. A stricter one is kept. */
+/**
+ * A role's or a server's default must not weaken a commit; a stricter one is kept. Each statement is planned once, and
+ * by key, since a plan made while the tables were small has to last when they are large.
+ */
 const SESSION = `
   SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') <> 'remote_apply';
   SET default_transaction_isolation = 'read committed';
-  SET jit = off`;
+  SET jit = off;
+  SET plan_cache_mode = force_generic_plan;
+  SET enable_seqscan = off`;

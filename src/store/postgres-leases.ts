@@ -2,7 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { Database } from './postgres-database.ts';
 
 /** Of the row `log`. Only the database's clock is read, so the replicas' clocks need not agree. */
-export const IS_FREE = 'NOT EXISTS (SELECT FROM authguard_replicas WHERE id = log.holder AND expires > now())';
+export const IS_FREE =
+  'NOT EXISTS (SELECT FROM authguard_replicas held WHERE held.id = log.holder AND expires > now())';
 
 const RENEW = `
   INSERT INTO authguard_replicas VALUES ($1, $2, $3, now() + $4 * interval '1 millisecond')

@@ -5,6 +5,8 @@ import { encodeValues } from './values.ts';
 const MAX_IN_FLIGHT = 2;
 const MAX_COMMITS = 500;
 const MAX_CHARACTERS = 8 * 2 ** 20;
+/** Milliseconds from one group to the next while many robots write. A robot that writes alone never waits. */
+const PACE = 4;
 
 const TEXT = "convert_from(substring($10::bytea FROM item.start FOR item.bytes), 'UTF8')";
 
@@ -45,6 +47,7 @@ export class GroupWriter {
   readonly #waiting: Waiting[] = [];
   #inFlight = 0;
   #isScheduled = false;
+  #last = { at: -Infinity, log: 0 };
 
   constructor(query: Query) {
     this.#query = query;
@@ -61,12 +64,16 @@ export class GroupWriter {
   #schedule(): void {
     if (this.#isScheduled || this.#inFlight >= MAX_IN_FLIGHT || this.#waiting.length === 0) return;
     this.#isScheduled = true;
-    setImmediate(() => void this.#flush());
+    const wait = this.#waiting[0]?.log === this.#last.log ? 0 : this.#last.at + PACE - performance.now();
+    if (wait >= 1) setTimeout(() => void this.#flush(), wait);
+    else setImmediate(() => void this.#flush());
   }
 
   async #flush(): Promise<void> {
     const group = this.#nextGroup();
     this.#isScheduled = false;
+    if (!group[0]) return;
+    this.#last = { at: performance.now(), log: group[0].log };
     this.#inFlight++;
     this.#schedule();
     try {

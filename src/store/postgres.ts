@@ -4,16 +4,20 @@ import { IS_FREE } from './postgres-leases.ts';
 import { IS_KEYED } from './postgres-schema.ts';
 import { encodeValues, parseValue } from './values.ts';
 
-const FIND = 'SELECT id FROM authguard_logs WHERE name = $1';
+const FIND = 'SELECT n, id FROM unnest($1::text[]) WITH ORDINALITY given(name, n) JOIN authguard_logs USING (name)';
 const CREATE = 'INSERT INTO authguard_logs (name) VALUES ($1) ON CONFLICT (name) DO UPDATE SET name = $1 RETURNING id';
 const CLAIM = `
-  UPDATE authguard_logs log SET epoch = epoch + 1, holder = $2
-  WHERE id = $1 AND CASE WHEN $2::text IS NULL THEN ${IS_FREE} ELSE holder = $2 END RETURNING epoch`;
+  UPDATE authguard_logs log SET epoch = epoch + 1, holder = replica
+  FROM unnest($1::int[], $2::text[]) WITH ORDINALITY given(id, replica, n)
+  WHERE log.id = given.id AND CASE WHEN replica IS NULL THEN ${IS_FREE} ELSE holder = replica END RETURNING n, epoch`;
 const FREE = `SELECT FROM authguard_logs log WHERE id = $1 AND ${IS_FREE}`;
-const GET = 'SELECT json FROM authguard_values WHERE log = $1 AND key = $2';
+const GET = `
+  SELECT n, (SELECT json FROM authguard_values WHERE log = given.log AND key = given.key COLLATE "C")
+  FROM unnest($1::int[], $2::text[]) WITH ORDINALITY given(log, key, n)`;
 const READ = 'SELECT text FROM authguard_records WHERE log = $1 AND seq >= $2 ORDER BY seq LIMIT $3';
 const KEYED = `SELECT text FROM authguard_records WHERE log = $1 AND seq >= $2 AND ${IS_KEYED} ORDER BY seq`;
-const SPAN = 'SELECT dropped, last FROM authguard_logs WHERE id = $1';
+const SPAN =
+  'SELECT n, dropped, last FROM unnest($1::int[]) WITH ORDINALITY given(id, n) JOIN authguard_logs USING (id)';
 const DROP = `
   WITH log AS (
     UPDATE authguard_logs SET dropped = greatest(dropped, least($2, last)) WHERE id = $1 RETURNING dropped
@@ -38,7 +42,7 @@ export function openPostgresReader(url: string, name: string): Promise<LogReader
 async function open(url: string, name: string, mayCreate: boolean, replica?: string): Promise<PostgresStore> {
   const database = await Database.use(url, mayCreate);
   try {
-    let [log] = await database.query<{ id: number }>(FIND, [name], 'find');
+    let log = await database.gather<{ id: number }>(FIND, [name], 'find');
     if (!log && mayCreate) [log] = await database.query<{ id: number }>(CREATE, [name]);
     if (!log) throw new Error(`${database.name}: it does not hold the log ${name}`);
     return new PostgresStore(database, log.id, replica);
@@ -62,7 +66,7 @@ export class PostgresStore implements Store {
   }
 
   async claim(): Promise<number> {
-    const [row] = await this.#query<{ epoch: string }>('claim', CLAIM, this.#replica);
+    const row = await this.#gather<{ epoch: string }>('claim', CLAIM, this.#replica);
     if (row) return Number(row.epoch);
     throw new Fenced('another replica of its fleet holds this robot');
   }
@@ -78,8 +82,8 @@ export class PostgresStore implements Store {
   }
 
   async get(key: string): Promise<unknown> {
-    const [row] = await this.#query<{ json: string }>('get', GET, key);
-    return parseValue(row?.json);
+    const row = await this.#gather<{ json: string | null }>('get', GET, key);
+    return parseValue(row?.json ?? undefined);
   }
 
   async read(first: number, limit: number): Promise<string[]> {
@@ -92,7 +96,7 @@ export class PostgresStore implements Store {
   }
 
   async span(): Promise<{ first: number; last: number }> {
-    const [row] = await this.#query<{ dropped: string; last: string }>('span', SPAN);
+    const row = await this.#gather<{ dropped: string; last: string }>('span', SPAN);
     if (!row) throw new Error(`${this.#database.name}: the log is gone`);
     return { first: Number(row.dropped) + 1, last: Number(row.last) };
   }
@@ -114,6 +118,10 @@ export class PostgresStore implements Store {
 
   #query<Row>(name: string, text: string, ...values: unknown[]): Promise<Row[]> {
     return this.#inTurn(() => this.#database.query<Row>(text, [this.#log, ...values], name));
+  }
+
+  #gather<Row>(name: string, text: string, ...values: unknown[]): Promise<Row | undefined> {
+    return this.#inTurn(() => this.#database.gather<Row>(text, [this.#log, ...values], name));
   }
 
   #inTurn<Result>(call: () => Promise<Result>): Promise<Result> {

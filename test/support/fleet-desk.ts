@@ -52,8 +52,8 @@ export function fleetDesk(variables = {}) {
       return `${robot}.token`;
     },
     statement: (kind, body) => signStatement(kind, body, keys.operator),
-    async serve(line = 'fleet serve', flags: string[] = []) {
-      const args = [...flags, COMMAND, ...line.split(' '), '--json', '--port', '0'];
+    async serve(line = 'fleet serve') {
+      const args = [COMMAND, ...line.split(' '), '--json', '--port', '0'];
       const child = spawn(process.execPath, args, { cwd: folder, env, stdio: ['ignore', 'pipe', 'pipe'] });
       let log = '';
       children.push(child);

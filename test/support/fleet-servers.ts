@@ -95,23 +95,25 @@ export async function startPostgres() {
   return Object.assign(server, { url, query });
 }
 
+/** A certificate for 127.0.0.1, as cert.pem and key.pem. */
+export function selfSigned(folder) {
+  const [cert, key] = [join(folder, 'cert.pem'), join(folder, 'key.pem')];
+  const kind =
+    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
+  execFileSync('openssl', [...kind.split(' '), '-keyout', key, '-out', cert], { stdio: 'pipe' });
+  return { cert, key };
+}
+
 /** Under the ACL that the product ships, with a login for each name. `watcher` and `all-vehicles` are the tests' own. */
 export async function startMosquitto(vehicles: string[] = []) {
   const [folder, port, tlsPort] = [mkdtempSync(join(tmpdir(), 'authguard-mqtt-')), await freePort(), await freePort()];
-  const [acl, logins, config, cert, key] = ['acl', 'logins', 'config', 'cert.pem', 'key.pem'].map((name) =>
-    join(folder, name),
-  );
+  const [acl, logins, config] = ['acl', 'logins', 'config'].map((name) => join(folder, name));
   writeFileSync(acl, readFileSync('examples/fleet/mosquitto.acl'));
   appendFileSync(acl, '\nuser watcher\ntopic read #\n\nuser all-vehicles\ntopic readwrite uagv/#\n');
   const users = ['authguard', 'dispatcher', 'watcher', 'all-vehicles', ...vehicles];
   writeFileSync(logins, users.map((user) => `${user}:${PASSWORD}\n`).join(''));
   execFileSync('mosquitto_passwd', ['-U', logins], { stdio: 'pipe' });
-  const subject = ['-subj', '/CN=broker', '-addext', 'subjectAltName=IP:127.0.0.1', '-keyout', key, '-out', cert];
-  execFileSync(
-    'openssl',
-    ['req', '-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', ...subject],
-    { stdio: 'pipe' },
-  );
+  const { cert, key } = selfSigned(folder);
   writeFileSync(
     config,
     `allow_anonymous false\npassword_file ${logins}\nacl_file ${acl}\nset_tcp_nodelay true\nmax_queued_messages 100000\n` +

@@ -109,7 +109,7 @@ class Broker {
 
   publish(topic: string, text: string, retain: boolean): boolean {
     // Section 6.2 of the standard: QoS 0, except for `connection`, which is also the one that is retained.
-    if (this.#isUp) this.#client.publish(topic, text, { qos: retain ? 1 : 0, retain }, () => {});
+    if (this.#isUp) this.#client.publish(topic, text, { qos: retain ? 1 : 0, retain });
     return this.#isUp;
   }
 

@@ -1,4 +1,5 @@
 import { timingSafeEqual } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -49,6 +50,7 @@ export class Forwarder {
     this.#placement = placement;
     this.#operations = operations;
     this.#self = { url, gone: new AbortController().signal };
+    setMaxListeners(0, this.#self.gone);
   }
 
   /** `target` is the path and query below the robot's prefix. */
@@ -57,8 +59,9 @@ export class Forwarder {
     credential?.connections.take(request.socket);
     readBody(request, credential ? MAX_ENVELOPE_BYTES : STRANGER_BYTES, (body) => {
       if (typeof body !== 'string') return refuse(response, body);
-      const passing = this.#pass(robot, request, response, body).catch(faultOf);
-      if (credential && isStop(request, target, body)) void this.#stop(robot, target, passing, response);
+      const stops = credential !== undefined && isStop(request, target, body);
+      const passing = this.#pass(robot, request, response, body, stops).catch(faultOf);
+      if (stops) void this.#stop(robot, target, passing, response);
       else void passing.then((answer) => relay(answer, response));
     });
   }
@@ -71,7 +74,7 @@ export class Forwarder {
     response: ServerResponse,
   ): Promise<void> {
     const early = await Promise.race([passing, sleep(STOP_PATIENCE)]);
-    const isAnswered = early !== undefined && !(early instanceof Fault) && early.statusCode === 200;
+    const isAnswered = early !== undefined && !(early instanceof Fault) && (early.statusCode as number) < 500;
     if (isAnswered || !(await this.#operations.stopAround(robot)) || target.startsWith('/mcp')) {
       relay(await passing, response);
       return;
@@ -85,6 +88,7 @@ export class Forwarder {
     request: IncomingMessage,
     response: ServerResponse,
     body: string,
+    stops: boolean,
   ): Promise<IncomingMessage | Fault> {
     const hops = Number(request.headers[HOPS] ?? 0);
     const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => PASSED.test(name)));
@@ -92,11 +96,18 @@ export class Forwarder {
     const deadline = performance.now() + HOLDER_PATIENCE;
     // Whoever sent it here may know better than this replica does.
     if (hops > 0) await sleep(STOP_PATIENCE);
-    // Nothing waits for a holder once its caller has been answered or has left: it could cancel or start a later action.
-    while (hops < MAX_HOPS && performance.now() < deadline && !response.destroyed && !response.writableEnded) {
+    // A request that was answered or given up must not reach a later holder. A stop outlives a caller who hangs up.
+    const isAbandoned = (): boolean => !stops && response.destroyed && !response.writableFinished;
+    while (hops < MAX_HOPS && performance.now() < deadline && !isAbandoned() && !response.writableEnded) {
       const peer = this.#operations.hostOf(robot) ? this.#self : this.#placement.holderOf(robot);
       try {
-        if (peer) return await exchange(new URL(peer.url), { ...options, signal: peer.gone }, body);
+        if (peer) {
+          const { answer, cut } = exchange(new URL(peer.url), { ...options, signal: peer.gone }, body);
+          // The holder gives up a plan whose planner has left.
+          const leave = (): unknown => isAbandoned() && cut();
+          response.once('close', leave);
+          return await answer.finally(() => response.off('close', leave));
+        }
       } catch (error) {
         if ((error as NodeJS.ErrnoException).code !== 'ECONNREFUSED') return CUT_OFF;
       }

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Receipt, refusal } from '../../gate/decision.ts';
 import { messageOf } from '../../world/input-error.ts';
-import { stopDirectly } from '../halt.ts';
 import type { Host } from '../host.ts';
 import type { FleetFolder } from './fleet-folder.ts';
+import { limitTo } from './limit.ts';
 import { type Answer, callReplica, type Job } from './peer-call.ts';
 import type { Peer, Placement } from './placement.ts';
+import { stopAround } from './stop-around.ts';
 import type { Tenants } from './tenants.ts';
 import { type FleetReceipt, type FleetRow, type FleetView, rowOf, unreachableRow } from './view.ts';
 
@@ -15,6 +16,8 @@ export const STOP_PATIENCE = 200;
 export const HOLDER_PATIENCE = 8000;
 export const HOLDER_POLL = 50;
 const STATUS_PATIENCE = 2000;
+
+const STATEMENTS_AT_ONCE = 32;
 
 export const NOT_HELD = 'No replica answers for it.';
 
@@ -26,6 +29,8 @@ export class Operations implements FleetView {
   readonly #placement: Placement;
   readonly #url: string;
   readonly #token: string;
+  /** A thousand signatures in one turn would hold up stops, and the renewal of the lease. */
+  readonly #submitting = limitTo(STATEMENTS_AT_ONCE);
   readonly #stopping = new Map<string, Promise<boolean>>();
 
   constructor(fleet: FleetFolder, tenants: Tenants, placement: Placement, url: string) {
@@ -62,7 +67,7 @@ export class Operations implements FleetView {
         const trouble = this.#tenants.troubles.get(robot);
         if (!gate) return call === 'status' && trouble ? unreachableRow(robot, messageOf(trouble.error)) : null;
         if (call === 'status') return rowOf(gate.status(), this.#url);
-        return call === 'halt' ? gate.halt(text) : gate.submit(text ?? '');
+        return call === 'halt' ? gate.halt(text) : this.#submitting(() => gate.submit(text ?? ''));
       }),
     );
   }
@@ -100,19 +105,10 @@ export class Operations implements FleetView {
     return answers;
   }
 
-  /** Stops a robot that is held elsewhere, or by nobody. False if it was not reached, as behind a driver that only its holder has. */
+  /** For a robot that is held elsewhere, or by nobody. A flood of stops opens one line to it at a time. */
   stopAround(robot: string): Promise<boolean> {
-    const stop = async (): Promise<boolean> => {
-      const folder = this.#fleet.gate(robot);
-      if (!/^(?:mqtts?|wss?):/i.test(folder.config.driver)) return false;
-      await stopDirectly(folder);
-      return true;
-    };
     const stopping =
-      this.#stopping.get(robot) ??
-      stop()
-        .catch(() => false)
-        .finally(() => this.#stopping.delete(robot));
+      this.#stopping.get(robot) ?? stopAround(this.#fleet, robot).finally(() => this.#stopping.delete(robot));
     this.#stopping.set(robot, stopping);
     return stopping;
   }

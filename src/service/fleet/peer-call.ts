@@ -19,19 +19,23 @@ export type Answer = FleetRow | Receipt | null;
 const KEPT = { keepAlive: true, maxFreeSockets: 64 };
 const AGENTS = { 'http:': new Agent(KEPT), 'https:': new TlsAgent(KEPT) };
 
-/** Resolves with the head of the answer. `target` is a replica's URL, or the path of its socket. */
-export function exchange(target: URL | string, options: RequestOptions, body: string): Promise<IncomingMessage> {
-  return new Promise((resolve, reject) => {
-    const call =
-      typeof target === 'string'
-        ? plainRequest({ ...options, socketPath: target, agent: false }, resolve)
-        : (target.protocol === 'https:' ? secureRequest : plainRequest)(
-            target,
-            { ...options, agent: AGENTS[target.protocol as keyof typeof AGENTS] },
-            resolve,
-          );
-    call.on('error', reject).end(body);
+/** `target` is a replica's URL, or the path of its socket. `answer` resolves with the head of the answer. */
+export function exchange(
+  target: URL | string,
+  options: RequestOptions,
+  body: string,
+): { answer: Promise<IncomingMessage>; cut(): void } {
+  const call =
+    typeof target === 'string'
+      ? plainRequest({ ...options, socketPath: target, agent: false })
+      : (target.protocol === 'https:' ? secureRequest : plainRequest)(target, {
+          ...options,
+          agent: AGENTS[target.protocol as keyof typeof AGENTS],
+        });
+  const answer = new Promise<IncomingMessage>((resolve, reject) => {
+    call.on('response', resolve).on('error', reject).end(body);
   });
+  return { answer, cut: () => void call.destroy() };
 }
 
 /** With `isOwnOnly`, the replica answers for the robots that it holds, and asks no other. */
@@ -42,7 +46,7 @@ export async function callReplica(
 ): Promise<Answer[]> {
   const path = isOwnOnly ? `${CALL_PATH}?own` : CALL_PATH;
   const headers = { authorization: `Bearer ${token}` };
-  const response = await exchange(target, { method: 'POST', path, headers, signal }, JSON.stringify(jobs));
+  const response = await exchange(target, { method: 'POST', path, headers, signal }, JSON.stringify(jobs)).answer;
   const answers = await json(response);
   if (Array.isArray(answers) && answers.length === jobs.length) return answers;
   throw new Error((answers as { message?: string }).message ?? 'the replica gave no answers');

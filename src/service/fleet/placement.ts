@@ -12,7 +12,7 @@ const RESCAN = 2000;
 /** Milliseconds without a turn of the event loop that count as a freeze, and the longest doubt after one. */
 const FREEZE = 750;
 /** The most robots that are handed over at a time. */
-const HANDOVER = 32;
+const HANDOVER = 64;
 
 /** Another replica. */
 export interface Peer {
@@ -146,7 +146,10 @@ export class Placement {
     const fresh = new Map<string, string>();
     for (const robot of lease ? this.robots : []) {
       try {
-        if (!numbered.has(robot)) fresh.set(fleet.gate(robot).config.id, robot);
+        if (numbered.has(robot)) continue;
+        // Read now, so that a takeover has less to do.
+        fleet.gate(robot).logKey();
+        fresh.set(fleet.gate(robot).config.id, robot);
       } catch (error) {
         if (!tenants.troubles.has(robot)) log?.write('warn', 'not_served', { robot, message: messageOf(error) });
         tenants.troubles.set(robot, { error, at: 0 });

@@ -1,4 +1,5 @@
 import { readdirSync, rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Receipt, refusal } from '../../gate/decision.ts';
 import { messageOf } from '../../world/input-error.ts';
 import { atSocket } from '../control-socket.ts';
@@ -10,6 +11,8 @@ import { type FleetReceipt, type FleetRow, rowOf, unreachableRow } from './view.
 /** Milliseconds for a replica to show that it is not frozen, and then to answer. */
 const GREETING = 2000;
 const PATIENCE = 30_000;
+/** Milliseconds for which a halt looks for a replica, before it stops the robots itself. */
+const HALT_PATIENCE = 300;
 const GATES_AT_ONCE = 16;
 
 type Call = (jobs: readonly Job[], patience: number) => Promise<Answer[]>;
@@ -29,7 +32,15 @@ export async function tellFleet(fleet: FleetFolder, jobs: readonly Job[]): Promi
 
 /** Goes through any replica that answers. A robot that none answers for is reached through its own gate folder. */
 async function askFleet(fleet: FleetFolder, jobs: readonly Job[]): Promise<Answer[]> {
-  const call = (await firstAwake(replicasHere(fleet))) ?? (await firstAwake(await replicasElsewhere(fleet)));
+  const finding = firstAwake(replicasHere(fleet)).then(
+    async (here) => here ?? firstAwake(await replicasElsewhere(fleet)),
+  );
+  const halts = jobs.filter(({ call }) => call === 'halt');
+  if (halts.length > 0 && !(await Promise.race([finding, sleep(HALT_PATIENCE, undefined, { ref: false })]))) {
+    const { stopAround } = await import('./stop-around.ts');
+    for (const { robot } of halts) void stopAround(fleet, robot);
+  }
+  const call = await finding;
   const answers = (await call?.(jobs, PATIENCE).catch(() => undefined)) ?? [];
   const inTurn = limitTo(GATES_AT_ONCE);
   return Promise.all(

@@ -44,6 +44,10 @@ export interface FleetService {
 export async function serveFleet(fleet: FleetFolder, options: FleetServeOptions): Promise<FleetService> {
   if (fleet.config.store && !options.advertise && ['0.0.0.0', '::'].includes(options.host))
     throw new InputError('Say with --advertise where the other replicas reach this one.');
+  if (options.vda5050) {
+    const folders = fleet.robots().map((robot) => fleet.gate(robot));
+    (await import('./dispatcher.ts')).checkDispatchers(folders, options);
+  }
   let handle: RequestListener = (_, response) => refuse(response, STARTING);
   let mounted: RequestListener = (_, response) => refuse(response, NO_ROUTE);
   const allowHosts = [

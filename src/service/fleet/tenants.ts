@@ -5,7 +5,7 @@ import { type Host, hostIfFree, inUse } from '../host.ts';
 import type { ServiceLog } from '../serve-log.ts';
 import { listenForMcp } from '../serve-mcp.ts';
 import { type ServedRobot, serveRobot } from '../serve-robot.ts';
-import { Commons, type Hold } from './commons.ts';
+import { Commons, type Hold, staggeredClock } from './commons.ts';
 import type { DispatcherOptions } from './dispatcher.ts';
 import type { FleetFolder } from './fleet-folder.ts';
 import { limitTo } from './limit.ts';
@@ -104,7 +104,10 @@ export class Tenants {
     // Opening a gate stops its robot, which may be another replica's by now.
     if (hold && !hold.lease.isValid) throw new Error("this replica's lease has run out");
     const folder = this.#fleet.gate(robot);
-    const host = await hostIfFree(folder, 'serve', { tenancy: this.#commons.tenancyOf(folder, hold) });
+    const host = await hostIfFree(folder, 'serve', {
+      clock: staggeredClock(),
+      tenancy: this.#commons.tenancyOf(folder, hold),
+    });
     if (!host) throw inUse(folder);
     try {
       const served = await serveRobot(host, this.#options);

@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { cpSync, existsSync } from 'node:fs';
+import { request } from 'node:https';
+import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { Fenced } from '../../../src/gate/store.ts';
 import { openPostgresReader, openPostgresStore } from '../../../src/store/postgres.ts';
 import { Lease } from '../../../src/store/postgres-leases.ts';
 import { fleetDesk } from '../../support/fleet-desk.ts';
-import { type Postgres, startPostgres } from '../../support/fleet-servers.ts';
+import { type Postgres, selfSigned, startPostgres, until } from '../../support/fleet-servers.ts';
 import { storeContract } from '../../support/store-contract.ts';
 
 let postgres: Postgres;
@@ -79,6 +81,34 @@ describe('a lease', () => {
     await first.renew('a');
     await expect(held.claim()).rejects.toBeInstanceOf(Fenced);
   });
+});
+
+it('shares a fleet between replicas that have a folder each, over TLS', async () => {
+  const desk = closing(fleetDesk({ NODE_EXTRA_CA_CERTS: 'cert.pem' }));
+  selfSigned(desk.path());
+  await desk.json(`fleet init fleet --robots a b --site site.yaml --operator operator.pub --store ${postgres.url}`);
+  for (const copy of ['second', 'laptop']) cpSync(desk.path('fleet'), desk.path(copy), { recursive: true });
+  const serve = (folder) =>
+    desk.serve(`fleet serve --fleet ${folder} --tls-cert cert.pem --tls-key key.pem --lease 20s`);
+  const [first, second] = [await serve('fleet'), await serve('second')];
+  const rows = async () => (await desk.json('fleet status --fleet laptop')).robots;
+  const { robot } = await until(async () => (await rows()).find(({ replica }) => replica === second.url));
+  await desk.json(`fleet activate ${desk.sign(robot)} --fleet laptop`);
+
+  const options = {
+    method: 'POST',
+    ca: desk.read('cert.pem'),
+    headers: { authorization: `Bearer ${desk.token(robot)}` },
+  };
+  const action = JSON.stringify({ action: 'navigate', args: { to: 'inbound', speed: 0.01 } });
+  const answer = await new Promise((done) =>
+    request(`${first.url}/robots/${robot}/v1/actions`, options, done).end(action),
+  );
+  expect(await json(answer)).toMatchObject({ decision: 'allow' });
+  expect((await desk.run(`status --gate fleet/robots/${robot}`)).err).toContain(
+    'served by a replica on another machine',
+  );
+  expect(await rows()).toContainEqual(expect.objectContaining({ robot, condition: 'running' }));
 });
 
 describe('authguard store move', () => {

@@ -91,7 +91,7 @@ describe.concurrent('with virtual vehicles behind Mosquitto', () => {
     await desk.json(`mission activate ${desk.sign('agv-7')}`);
     await desk.json('run plan.jsonl');
     expect((await desk.json('status')).mission.status).toBe('completed');
-    expect(vehicles['agv-7'].currentState.agvPosition).toMatchObject({ x: 3, y: 4 });
+    expect(vehicles['agv-7'].currentState.lastNodeId).toBe('dock');
     expect(vehicles['agv-7'].finished.map(({ actionType }) => actionType)).toEqual(['pick', 'drop']);
     expect(ordersTo('agv-7')[0].edges).toMatchObject([{ maxSpeed: 1.5 }]);
   });
@@ -104,6 +104,7 @@ describe.concurrent('with virtual vehicles behind Mosquitto', () => {
       { ...INBOUND, actions: [load('pick')] },
       node('bend', 4, 2),
       { ...RACK, actions: [load('drop')] },
+      DOCK,
     ]);
     const error = await new Promise(
       (done) =>
@@ -164,7 +165,9 @@ describe.concurrent('with virtual vehicles behind Mosquitto', () => {
     await instant('agv-2', 'factsheetRequest');
     await errorFor('agv-2', 'factsheetRequest');
     expect([ordersTo('agv-2'), watcher.heard.filter(({ message }) => message.isForged)]).toEqual([[], []]);
-    expect((await desk.run('audit show --json --gate fleet/robots/agv-2')).out).toContain('other coordinates');
+    expect((await desk.run('audit show --private --json --gate fleet/robots/agv-2')).out).toContain(
+      'other coordinates',
+    );
   });
 
   it('drives a horizon only once it is released, and checks the update that releases it', async () => {
@@ -179,7 +182,7 @@ describe.concurrent('with virtual vehicles behind Mosquitto', () => {
     expect((await errorFor('agv-3', 'gate-b')).errorType).toBe('notAuthorized');
     await dispatch(
       'agv-3',
-      orderOf('stepwise', [picking, { ...RACK, actions: [load('drop')] }], { from: 2, orderUpdateId: 2 }),
+      orderOf('stepwise', [picking, { ...RACK, actions: [load('drop')] }, DOCK], { from: 2, orderUpdateId: 2 }),
     );
     await until(async () => (await missionOf('agv-3')).status === 'completed');
     expect(vehicles['agv-3'].finished.map(({ actionType }) => actionType)).toEqual(['pick', 'drop']);
@@ -220,6 +223,16 @@ describe.concurrent('with virtual vehicles behind Mosquitto', () => {
     await until(() => vehicles['agv-6'].currentState.orderId === 'late' && !vehicles['agv-6'].hasActiveOrder);
     expect(vehicles['agv-6'].currentState.lastNodeId).toBe('dock');
   });
+});
+
+it('stops a moving robot with `fleet halt` while the only service is frozen', async () => {
+  await go('agv-4', 'rack-7', 0.02);
+  await until(() => vehicles['agv-4'].currentState.driving);
+  service.child.kill('SIGSTOP');
+  const halting = desk.json('fleet halt --robots agv-4');
+  await until(() => !vehicles['agv-4'].currentState.driving);
+  service.child.kill('SIGCONT');
+  expect(await halting).toMatchObject({ accepted: true });
 });
 
 it("sends only what the standard's schemas accept", () => {
