@@ -4,6 +4,10 @@ import { basename, dirname, join } from 'node:path';
 import { build } from 'rolldown';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+// Nearly every command needs these. Bundled, they load as a few files, not hundreds.
+const BUNDLED = ['canonicalize', 'commander', 'yaml', 'zod'];
+const external = ['#console', ...Object.keys(dependencies).filter((name) => !BUNDLED.includes(name))];
+const joined = (files) => files.map((file) => readFileSync(file, 'utf8')).join('\n');
 const sources = readdirSync('src', { recursive: true }).map((path) => `src/${path.replaceAll('\\', '/')}`);
 const entries = (pattern, folder) =>
   Object.fromEntries(
@@ -20,14 +24,14 @@ await build({
     ...entries(/\.worker\.ts$/, 'workers'),
   },
   platform: 'node',
-  external: (id) => ['#console', ...Object.keys(dependencies)].some((name) => id === name || id.startsWith(`${name}/`)),
+  external: (id) => external.some((name) => id === name || id.startsWith(`${name}/`)),
   output: { dir: 'dist', format: 'esm', cleanDir: true, chunkFileNames: 'chunks/[name]-[hash].js' },
 });
+writeFileSync('dist/LICENSES.txt', joined(BUNDLED.map((name) => `node_modules/${name}/LICENSE`)));
 
 // The console's page. All that it loads is in dist/page.
 const APP = 'src/console/app';
 const installed = (name, file) => join(dirname(createRequire(import.meta.url).resolve(`${name}/package.json`)), file);
-const joined = (files) => files.map((file) => readFileSync(file, 'utf8')).join('\n');
 const FONT = '@fontsource-variable/inter';
 
 await build({
