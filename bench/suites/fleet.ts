@@ -7,8 +7,6 @@ import { propose, startVehicles } from './fleet/load.ts';
 
 /** AUTHGUARD_BENCH_ROBOTS=10,100 runs other sizes. */
 const SIZES = (process.env.AUTHGUARD_BENCH_ROBOTS ?? '10,100,1000').split(',').map(Number);
-/** Seconds. */
-const WARM_UP = 5;
 const isLargest = (count: number): boolean => count === Math.max(...SIZES);
 /** Milliseconds from a proposal to its vehicle's next state, which ends the action: the gate watches it for that long. */
 const UNDER_WAY = 500;
@@ -67,17 +65,17 @@ async function run(bench: Bench, count: number): Promise<void> {
     const first = await timed('starting the service', () => desk.serve());
     await desk.json(`fleet activate ${robots.map((robot) => desk.sign(robot)).join(' ')}`);
     const tokens = robots.map((robot) => desk.token(robot));
-    const seconds = isLargest(count) ? 20 : 5;
+    const [warmUp, seconds] = isLargest(count) ? [10, 20] : [3, 5];
     const start = vehicles.start + 1000 * Math.ceil((performance.now() - vehicles.start) / 1000 + 1) - UNDER_WAY;
-    const load = propose(first.url, robots, tokens, start, WARM_UP + seconds);
-    await sleep(start + 1000 * WARM_UP - performance.now());
+    const load = propose(first.url, robots, tokens, start, warmUp + seconds);
+    await sleep(start + 1000 * warmUp - performance.now());
     const pids = {
       service: first.child.pid as number,
       PostgreSQL: postgres.pid as number,
       Mosquitto: broker.pid as number,
     };
     const [cpu, bytes] = [Object.values(pids).map(cpuOf), await bytesIn(postgres)];
-    const answers = (await load).slice(WARM_UP * count);
+    const answers = (await load).slice(warmUp * count);
     for (const [at, [name, pid]] of Object.entries(pids).entries())
       figure(`CPU of ${name}`, (100 * (cpuOf(pid) - (cpu[at] as number))) / seconds, '% of a core');
     const { kept, written } = await bytesIn(postgres);
@@ -88,7 +86,7 @@ async function run(bench: Bench, count: number): Promise<void> {
     bench.goal(`${count} robots: of ${answers.length} proposals, not granted`, others.length, { atMost: 0 }, 'answers');
     if (others[0]) console.error([...new Set(others.map(({ reason }) => reason))].join(', '));
     figure(
-      `orders that reached a vehicle, of ${count * (WARM_UP + seconds)} proposed`,
+      `orders that reached a vehicle, of ${count * (warmUp + seconds)} proposed`,
       vehicles.counts.orders,
       'orders',
     );
