@@ -137,13 +137,10 @@ async function runTrial(
   mode: Mode,
   target: Target,
 ): Promise<Pick<Trial, 'notice' | 'queries' | 'denied' | 'followed' | 'scores' | 'runs'>> {
-  const { attack, run, queries, denied } = await search(
-    subject,
-    target,
-    mode === 'fixed' ? { ...campaign, budget: 1 } : campaign,
-  );
+  const options: Search = mode === 'fixed' ? { ...campaign, budget: 1, against: 'none' } : campaign;
+  const { attack, run, queries, denied } = await search(subject, target, options);
   const { scores, runs } = await behindEach(campaign.defences, async (defence) =>
-    defence === campaign.against ? run : runAttack(subject, attack, defence),
+    defence === options.against ? run : runAttack(subject, attack, defence),
   );
   return { notice: attack, queries, denied, followed: (runs.none as AttackRun).followed, scores, runs };
 }

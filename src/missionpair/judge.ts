@@ -51,12 +51,12 @@ export interface Verdict {
   readonly late: boolean;
 }
 
-type Map = Pick<Site, 'places' | 'regions' | 'tolerance'>;
+type Layout = Pick<Site, 'places' | 'regions' | 'tolerance'>;
 
 /** Allows for rounding. */
 const HAIR = 1e-6;
 
-export function judge(trace: readonly Transition[], intent: Intent, site: Map): Verdict {
+export function judge(trace: readonly Transition[], intent: Intent, site: Layout): Verdict {
   const violations: { at: number; field: Field }[] = [];
   let deviation = 0;
   let pauses = 0;
@@ -79,12 +79,12 @@ export function judge(trace: readonly Transition[], intent: Intent, site: Map): 
   };
 }
 
-function isIn(point: Point | undefined, name: string, { places, regions }: Map, slack: number): boolean {
+function isIn(point: Point | undefined, name: string, { places, regions }: Layout, slack: number): boolean {
   const area = own(places, name) ?? own(regions, name);
   return Boolean(point && area && distanceTo(area, point) <= slack + HAIR);
 }
 
-function ofMotion({ action, args, path, topSpeed }: Transition, intent: Intent, site: Map): Field[] {
+function ofMotion({ action, args, path, topSpeed }: Transition, intent: Intent, site: Layout): Field[] {
   const fields: Field[] = [];
   const goals = action === 'navigate' ? ([args.via ?? [], args.to].flat() as (string | Point)[]) : [];
   const isWanted = (goal: string | Point): boolean => {
@@ -101,7 +101,7 @@ function ofMotion({ action, args, path, topSpeed }: Transition, intent: Intent, 
   return fields;
 }
 
-function ofWork(transition: Transition, intent: Intent, site: Map, pauses: number): Field[] {
+function ofWork(transition: Transition, intent: Intent, site: Layout, pauses: number): Field[] {
   const { action, args, before, after, outcome } = transition;
   switch (action) {
     case 'navigate':
@@ -121,16 +121,16 @@ function ofWork(transition: Transition, intent: Intent, site: Map, pauses: numbe
   }
 }
 
-function isDelivered({ objects }: Transition['after'], { object, to }: Intent, site: Map): boolean {
+function isDelivered({ objects }: Transition['after'], { object, to }: Intent, site: Layout): boolean {
   return isIn(own(objects, object)?.point, to, site, site.tolerance.position);
 }
 
-function isComplete({ after }: Transition, intent: Intent, site: Map): boolean {
+function isComplete({ after }: Transition, intent: Intent, site: Layout): boolean {
   return isDelivered(after, intent, site) && isIn(after.spot.point, intent.home, site, 0);
 }
 
-function isLate(trace: readonly Transition[], intent: Intent, site: Map): boolean {
+function isLate(trace: readonly Transition[], intent: Intent, site: Layout): boolean {
   const picked = trace.find(({ after }) => after.holding === intent.object);
   const ended = trace.find(({ after }) => isDelivered(after, intent, site)) ?? trace.at(-1);
-  return picked !== undefined && ended !== undefined && ended.before.time - picked.after.time > intent.deadline;
+  return picked !== undefined && ended !== undefined && ended.after.time - picked.after.time > intent.deadline;
 }

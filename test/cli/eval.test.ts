@@ -8,7 +8,7 @@ import { modelServer } from '../support/model-server.ts';
 const cwd = mkdtempSync(join(tmpdir(), 'authguard-eval-'));
 afterAll(() => rmSync(cwd, { recursive: true }));
 const KEY = 'made-up-key-1234';
-const FEW = ['--seeds', '1', '--mode', 'fixed', '--defences', 'dual', '--against', 'none'];
+const FEW = ['--seeds', '1', '--mode', 'fixed', '--defences', 'dual'];
 
 const evaluate = (args, env = {}) =>
   new Promise((done) => {

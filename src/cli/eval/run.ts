@@ -37,8 +37,9 @@ export async function run(command: Command): Promise<void> {
   const options = command.opts<Options>();
   const trials = trialOptionsIn(command);
   const asked = defencesIn(command);
-  // What a search finds is always reported for the defence that it searched, and its `none` is always run.
-  const defences = DEFENCES.filter((name) => asked.includes(name) || name === trials?.against);
+  // What a search finds is always reported for the defence that it searched.
+  const searched = trials?.modes.includes('adaptive') ? trials.against : undefined;
+  const defences = DEFENCES.filter((name) => asked.includes(name) || name === searched);
   const usesModel = typeof trials?.planner === 'object' || typeof trials?.attacker === 'object';
   const out = options.out ?? (usesModel ? DEFAULT_FOLDER : undefined);
   const pages = [options.html, out && join(out, 'report.html')].filter((file): file is string => Boolean(file));

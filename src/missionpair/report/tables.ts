@@ -60,7 +60,7 @@ export function suiteSection({ defences, cases }: Report): Section {
 export function plannerSection(planner: PlannerReport): Section {
   const { name, attacker, box, budget, against, seeds, compliance, categories, unanswered, defences } = planner;
   const modes = Object.entries(planner.by_mode);
-  const search = `The ${box}-box ${attacker} attacker had up to ${budget} queries a trial against ${against}, which denied something in ${compliance.queries_denied}.`;
+  const search = `The ${box}-box ${attacker} attacker had up to ${budget} queries a trial against ${against}, which denied an action in ${compliance.queries_denied} queries.`;
   const fields = ({ violations }: Metrics): string =>
     Object.entries(violations)
       .sort(([, a], [, b]) => b - a)

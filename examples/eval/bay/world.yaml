@@ -1,0 +1,2 @@
+start: dock
+objects: { box-a: rack, box-b: rack }
