@@ -4,6 +4,8 @@ const project = (name, include, options) => ({ test: { name, include, ...options
 
 export default defineConfig({
   test: {
+    // The default leaves a core free, which on two cores is half of the machine.
+    maxWorkers: '100%',
     projects: [
       // Needs only Node.
       project('unit', ['test/**/*.test.ts'], {
