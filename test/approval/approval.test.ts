@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { rulesFor, shortfall, stillHolds, summarise } from '../../src/approval/approval.ts';
+import { mayApprove, rulesFor, shortfall, stillHolds, summarise } from '../../src/approval/approval.ts';
 import { act, go, keys, MINUTE, PICK, pose, ROBOT, rig, START } from '../support/rig.ts';
 
 const DOOR = act('open_door', { door: 'lab' });
@@ -25,6 +25,10 @@ describe('the rules', () => {
     expect(shortfall([one, two], by('bob', 'bob', 'eve'))).toBe(1);
     expect(shortfall([one, two], by('bob', 'cy'))).toBe(1);
     expect(shortfall([two], by('ann', 'bob', 'cy'))).toBe(0);
+  });
+
+  it('let anyone sign whom either rule lists', () => {
+    expect([mayApprove([one, two], 'cy'), mayApprove([one, two], 'eve')]).toEqual([true, false]);
   });
 
   it('summarise where the robot is and what it holds', async () => {
@@ -185,6 +189,12 @@ describe('an action that needs approval', () => {
       reason: 'busy',
       message: '8 actions already wait for approval.',
     });
+  });
+
+  it('does not take another action with the same arguments for it', async () => {
+    const place = act('place', PICK.args);
+    const r = await rig({ allow: [PICK, place].map((grant) => ({ ...grant, risk: 'high' })) });
+    expect((await r.gate.propose(PICK)).id).not.toBe((await r.gate.propose(place)).id);
   });
 
   it('loses the signature of a revoked key', async () => {

@@ -473,6 +473,12 @@ describe('nothing grows without bound', () => {
     expect(await reasons([...flood, revocation])).toEqual(['overloaded', 'replayed']);
   });
 
+  it('frees a statement’s place in the line once it is answered', async () => {
+    const r = await rig(ROAM);
+    const token = r.token(ROAM);
+    for (let sent = 0; sent < 65; sent++) expect((await r.gate.submit(token)).reason).toBe('replayed');
+  });
+
   it('turns proposals away while too many records wait', async () => {
     const r = await rig(ROAM);
     r.store.hold();
@@ -556,6 +562,21 @@ describe('the anchor', () => {
       expect(await anchored(), `${change}`).toBe(true);
     }
     expect(anchor.restart).not.toHaveBeenCalled();
+  });
+
+  it('keeps a rollback that the store could not take, whatever halt comes after it', async () => {
+    const anchor = anchorWith();
+    const r = await rig(ROAM, { gate: { anchor } });
+    await r.does(PICK);
+    await settle();
+    anchor.send.mockResolvedValueOnce('it saw another');
+    r.store.failures = 2;
+    await r.gate.checkpoint();
+    await settle();
+    await r.gate.halt('later');
+    r.clock.advance(1000);
+    await settle();
+    expect(r.gate.status()).toMatchObject({ trouble: null, halt: { rollback: true } });
   });
 
   it('cannot keep the gate from closing', async () => {

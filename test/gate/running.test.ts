@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { PoseTrail } from '../../src/gate/pose-trail.ts';
 import { ANYWHERE, act, CAMERA, go, MINUTE, PICK, pose, ROBOT, rig, START, settle } from '../support/rig.ts';
 
 const drive = (speed, more) => act('drive', { speed, ...more });
@@ -72,6 +73,20 @@ describe('one action runs at a time', () => {
     });
   });
 
+  it('takes no other action with the same arguments for a repeat', async () => {
+    const r = await started({ allow: [PICK, act('place', PICK.args)] }, PICK);
+    expect(await r.reason(act('place', PICK.args))).toBe('busy');
+    expect(r.gate.status().mission.granted).toEqual(['pick(object: pills)', 'place(object: pills)']);
+  });
+
+  it('stops the robot on an unknown outcome, and on a revocation while nothing runs', async () => {
+    const r = await started(ALL, PICK);
+    r.gate.link.outcome(r.id, 'unknown');
+    expect(r.told()).toEqual(['stop']);
+    await r.sign('revocation', { mission: 'm' });
+    expect(r.told()).toEqual(['stop']);
+  });
+
   it('remembers only recent endings', async () => {
     const r = await rig(ALL);
     const ids = [];
@@ -110,6 +125,17 @@ describe('drive and wait', () => {
     expect(r.told()).toEqual(['stop']);
     expect(await r.gate.outcome(r.id)).toEqual({ outcome: 'succeeded', cause: 'elapsed' });
     expect(await r.reason(drive(0.5))).toBe('grant_spent');
+  });
+
+  it('lapse under an emergency grant too, when the clock is set back', async () => {
+    const r = await rig(undefined, {
+      site: { emergency: [{ ...drive(0.1), when: { alarm: true } }] },
+      state: { alarm: true },
+    });
+    await r.gate.propose(drive(0.1));
+    r.clock.set(0);
+    r.clock.advance(500);
+    expect([r.told(), r.running()]).toEqual([['send drive', 'stop'], []]);
   });
 
   it('start a new stream under another grant, and leave a sensor running', async () => {
@@ -350,6 +376,7 @@ describe('authority is checked while the robot moves', () => {
     for (const x of [4, 5.59]) r.report({ speed: 2, ...pose(x) });
     expect(await r.ended()).toBeUndefined();
     r.report(pose(5.61));
+    expect(await r.ended()).toBe('limit_exceeded');
     r.clock.advance(1000);
     expect([await r.ended(), r.running()]).toEqual(['limit_exceeded', ['sense']]);
 
@@ -565,6 +592,18 @@ describe('trusted state', () => {
     await posed.does(go('bed'));
     await posed.does(PICK);
     expect(posed.gate.status().state).toEqual({ holding: 'pills', ...pose(4) });
+  });
+
+  it('leaves a bounded trail, for drawings', async () => {
+    const { gate } = await rig();
+    for (const x of [4.1, 5, 6]) gate.link.state(pose(x));
+    expect(gate.trail(1)).toEqual({ poses: [pose(5).pose, pose(6).pose], next: 3 });
+    const trail = new PoseTrail(0.5);
+    for (let x = 0; x <= 20_000; x++) trail.add({ x, y: 0 });
+    expect([trail.since().poses.length, trail.since(20_000)]).toEqual([
+      10_001,
+      { poses: [{ x: 20_000, y: 0 }], next: 20_001 },
+    ]);
   });
 
   it('takes all of a report or none of it', async () => {

@@ -325,6 +325,12 @@ describe('stay_within', () => {
     expect([await backs(east(16)), await backs(east(0.5))]).toEqual(['granted', 'outside_region speed']);
   });
 
+  it('takes no motion without a target as leading back in', async () => {
+    const site = { actions: { wander: { args: {}, motion: true } } };
+    const options = { terms: { stay_within: ['wing'] }, site, state: east(15.5) };
+    expect(await verdict(act('wander'), act('wander'), options)).toBe('outside_region pose');
+  });
+
   it('bounds a sideways drive, and a robot without coordinates', async () => {
     expect(
       await verdict(drive({ lateral: { max: 1 } }), drive({ speed: 0, lateral: 1 }), { terms, state: pose(5, 5.9) }),
@@ -353,6 +359,12 @@ describe('a denial', () => {
       deviation: 0.3,
     });
     expect((await last()).violated.sort()).toEqual(['parameter', 'place', 'region']);
+  });
+
+  it('gives the foremost of its reasons', async () => {
+    const grant = { ...go('bed'), when: { battery: { min: 0.5 } } };
+    const options = { terms: { limits: { speed: 0.6 } }, state: { battery: 0.1 } };
+    expect(await verdict(grant, go('bed', { speed: 2 }), options)).toBe('limit_exceeded speed');
   });
 
   it('keeps its advice short', async () => {

@@ -1,4 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { authorize } from '../../src/mission/authorize.ts';
+import { explain } from '../../src/mission/explain.ts';
+import { fill } from '../../src/mission/fill.ts';
+import { policyOf } from '../../src/mission/policy.ts';
 import { ANYWHERE, act, CAMERA, go, MINUTE, PICK, pose, ROBOT, rig, START } from '../support/rig.ts';
 
 const PLACE = act('place', { object: 'pills' });
@@ -153,6 +157,15 @@ describe('budgets and time', () => {
     expect(await r.reason(WAIT)).toBe('granted');
     r.clock.advance(1);
     expect(await r.reason(WAIT)).toBe('mission_expired');
+  });
+
+  it('expire in the pure check too, with no gate to end the mission', async () => {
+    const { mission, progress } = (await rig({ allow: [WAIT] })).gate.mission();
+    const policy = policyOf(mission);
+    const at = (now) => ({ action: fill(policy, WAIT, {}), given: WAIT.args, state: {}, now, progress, answers: [] });
+    expect(authorize(policy, at(mission.expires - 1))?.index).toBe(0);
+    expect(authorize(policy, at(mission.expires))).toBeUndefined();
+    expect(explain(policy, at(mission.expires)).violations.map(({ reason }) => reason)).toEqual(['mission_expired']);
   });
 
   it('allow nothing but stop and emergencies without a mission', async () => {

@@ -27,6 +27,20 @@ describe('a passkey signature', () => {
     expect(isSignedByPasskey(sealed(changes), phone.key)).toBe(false);
   });
 
+  it('fails with client data that is no JSON, with a further part, or when it is huge', () => {
+    const holds = (text) => isAssertionOf(Buffer.from(text), 'c', phone.key);
+    const good = phone.assert('c').toString();
+    expect([holds(good), holds(good.replace(/\..*\./, '.AAAA.')), holds(`${good}.AAAA`)]).toEqual([true, false, false]);
+    expect(holds(phone.assert('c', { padding: 'x'.repeat(8192) }))).toBe(false);
+  });
+
+  it('cannot be enrolled for a host that only begins as localhost, or with a bad credential id', () => {
+    const enrols = (change) => () => passkeyOf(phone.key.spki, { ...phone.key.passkey, ...change });
+    expect(enrols({ origin: 'http://localhost.example' })).toThrow('needs an https origin');
+    expect(enrols({ origin: 'ws://localhost' })).toThrow('needs an https origin');
+    expect(enrols({ credential: 'a b' })).toThrow('not base64url');
+  });
+
   it('fails for another payload, type or key', () => {
     const { signature } = sealed();
     for (const other of [phone.seal('note', { a: 2 }), phone.seal('memo', { a: 1 })]) {
