@@ -28,7 +28,7 @@ export interface AnchorEvents {
 /** Sends checkpoints, one at a time, and never makes the robot wait for one. */
 export class Anchoring {
   /** The size of the log at the last checkpoint that this process anchored. */
-  anchored = 0;
+  #anchored = 0;
   readonly #anchor: Anchor;
   readonly #events: AnchorEvents;
   #head: Head | undefined;
@@ -83,14 +83,14 @@ export class Anchoring {
 
   async #send(): Promise<void> {
     const head = this.#head;
-    if (!head || head.size === this.anchored || (this.#isContradicted && !this.#mustRestart)) return;
+    if (!head || head.size === this.#anchored || (this.#isContradicted && !this.#mustRestart)) return;
     if (this.#mustRestart) {
       await this.#anchor.restart(head);
       this.#mustRestart = false;
       this.#isContradicted = false;
     }
     if (this.#report(await this.#anchor.send(head))) return;
-    this.anchored = head.size;
+    this.#anchored = head.size;
     this.#events.reached(null);
   }
 

@@ -11,7 +11,7 @@ import { failedCheck, subjectOf } from './judge.ts';
 import type { Running } from './ledger.ts';
 import type { Owner } from './owner.ts';
 import type { DecisionEntry, Entry } from './records.ts';
-import { decisionOf, type Handled } from './reply.ts';
+import { decisionOf, type Handled, OVERLOADED } from './reply.ts';
 
 /** Records that may wait for the disk. Beyond this, proposals are denied at once. */
 export const MAX_BACKLOG = 4096;
@@ -25,7 +25,7 @@ interface Launch {
 
 const MESSAGES = {
   storage_failed: (detail: string) => `The gate cannot keep its record, so it allows nothing: ${detail}.`,
-  overloaded: () => 'The gate has too much waiting. Try again shortly.',
+  overloaded: () => OVERLOADED,
   stopped: () => 'The robot was stopped before this action could start.',
   internal_error: (detail: string) => `The gate failed to decide, so it denies: ${detail}.`,
 };

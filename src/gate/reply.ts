@@ -5,6 +5,8 @@ import { type Decision, type Receipt, refusal } from './decision.ts';
 import { activeEngagement, type Ledger } from './ledger.ts';
 import type { DecisionEntry, Entry } from './records.ts';
 
+export const OVERLOADED = 'The gate has too much waiting. Try again shortly.';
+
 /** What became of an input. */
 export interface Handled {
   /** The record that answers it, and its number: null if it was only counted. */
@@ -30,8 +32,7 @@ export function receiptOf({ entry, record, decision }: Handled): Receipt {
   if (entry?.kind === 'refusal') return { ...refusal(entry.reason, entry.secret.message), record };
   if (entry && record !== null)
     return { accepted: true, reason: 'accepted', message: summaryOf(entry), record, decided: decision };
-  if (entry || decision?.reason === 'overloaded')
-    return refusal('overloaded', 'The gate has too much waiting. Try again shortly.');
+  if (entry || decision?.reason === 'overloaded') return refusal('overloaded', OVERLOADED);
   return refusal('storage_failed', decision?.message ?? 'The gate cannot keep its record.');
 }
 

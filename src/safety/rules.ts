@@ -1,6 +1,7 @@
 import { type FilledAction, isStop } from '../world/action.ts';
 import { behaviourAsDrive } from '../world/behaviours.ts';
 import type { SiteMaps } from '../world/grid.ts';
+import { messageOf } from '../world/input-error.ts';
 import { own } from '../world/names.ts';
 import type { Site } from '../world/site.ts';
 import type { State } from '../world/state.ts';
@@ -59,7 +60,7 @@ function hazardOf(rule: string, objection: Exclude<Objection, undefined>): Hazar
 }
 
 function failure(rule: string, error: unknown): Hazard {
-  return { rule, message: `${rule} failed: ${error instanceof Error ? error.message : String(error)}` };
+  return { rule, message: `${rule} failed: ${messageOf(error)}` };
 }
 
 async function ask(checker: SafetyChecker, action: FilledAction, state: State): Promise<Hazard | undefined> {
