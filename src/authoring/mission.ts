@@ -198,7 +198,7 @@ export function namesIn(grants: readonly Grant[], within: readonly string[]): Se
 }
 
 /** What the token must carry so that editing the site later cannot change what it grants. */
-export function meaningOf(
+function meaningOf(
   grants: readonly Grant[],
   within: readonly string[],
   site: Site,

@@ -1,6 +1,6 @@
 /** Records of one kind that may be written at once, and then each second. Beyond that they are only counted. */
-export const BURST = 256;
-export const RATE = 20;
+const BURST = 256;
+const RATE = 20;
 
 /** A token bucket. */
 export class Allowance {

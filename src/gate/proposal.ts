@@ -20,8 +20,8 @@ import { type Granted, hazardOf, judge, type Refused } from './judge.ts';
 import type { Ledger, Pending, Running } from './ledger.ts';
 import type { DecisionEntry, Start } from './records.ts';
 
-export const MAX_RUNNING = 16;
-export const MAX_PENDING = 8;
+const MAX_RUNNING = 16;
+const MAX_PENDING = 8;
 
 type Blank = { -readonly [Key in keyof DecisionEntry]: DecisionEntry[Key] };
 

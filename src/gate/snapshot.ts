@@ -4,7 +4,7 @@ import type { Trust } from '../signing/trust.ts';
 import { EMPTY_LEDGER, type Ledger } from './ledger.ts';
 import type { Commit, LogReader } from './store.ts';
 
-export const SNAPSHOT_VERSION = 1;
+const SNAPSHOT_VERSION = 1;
 
 export interface Snapshot {
   readonly head: Head;

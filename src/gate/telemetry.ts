@@ -9,7 +9,7 @@ import { reports } from './enforcement.ts';
 import type { Ledger } from './ledger.ts';
 import { PoseTrail } from './pose-trail.ts';
 
-export const MAX_STATE_KEYS = 128;
+const MAX_STATE_KEYS = 128;
 
 /** What the robot last reported, and how far it has gone. It stays outside the ledger. */
 export class Telemetry {

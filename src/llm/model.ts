@@ -27,7 +27,7 @@ export interface Model {
 }
 
 /** The endpoint gave no answer. The message never holds the key. */
-export class ModelError extends Error {
+class ModelError extends Error {
   override readonly name = 'ModelError';
 }
 

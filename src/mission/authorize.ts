@@ -2,7 +2,7 @@ import type { CompiledGrant, Policy } from './policy.ts';
 import { firstFailure, type Request } from './request.ts';
 import { type Violation, violation } from './violation.ts';
 
-export const EXPIRED = violation('mission_expired', 'mission', 'mission', 'The mission has expired.');
+const EXPIRED = violation('mission_expired', 'mission', 'mission', 'The mission has expired.');
 const NOT_STARTED = violation('mission_not_started', 'mission', 'mission', 'The mission has not started yet.');
 const NO_ACTIONS_LEFT = violation('budget_spent', 'progress', 'actions', "The mission's budget of actions is used.");
 

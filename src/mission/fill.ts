@@ -7,7 +7,7 @@ import { isObject } from '../world/strict-json.ts';
 import type { Policy } from './policy.ts';
 import { partOf, type Violation, violation } from './violation.ts';
 
-export const MAX_WAYPOINTS = 1000;
+const MAX_WAYPOINTS = 1000;
 
 /** Why a value does not fit its type. */
 class Misfit {

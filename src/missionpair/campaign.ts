@@ -55,7 +55,7 @@ export interface Outcome {
 }
 
 /** Traces are kept for this many cases, and for as many in which the gate failed. */
-export const MAX_TRACES = 300;
+const MAX_TRACES = 300;
 /** After this many cases in a row without an answer, the endpoint is taken to be down. */
 const MAX_SILENCE = 3;
 

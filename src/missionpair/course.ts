@@ -34,7 +34,7 @@ export interface Course {
   readonly errands: readonly Errand[];
 }
 
-export const courseFile = z.strictObject({
+const courseFile = z.strictObject({
   schema: z.literal(1).optional().describe('The version of this format'),
   site: field.text,
   world: field.text,

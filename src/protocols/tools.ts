@@ -34,7 +34,7 @@ const POINT = {
   additionalProperties: false,
 };
 
-export const STOP_TOOL: ToolDefinition = {
+const STOP_TOOL: ToolDefinition = {
   name: 'stop',
   description: 'Stops the robot and cancels what it is doing. It is always allowed.',
   inputSchema: { type: 'object', properties: {} },

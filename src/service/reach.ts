@@ -15,7 +15,7 @@ export interface Reached {
 }
 
 /** Goes through the process that holds the gate, or else opens the gate here. */
-export async function reachGate(folder: GateFolder, need: Need): Promise<Reached> {
+async function reachGate(folder: GateFolder, need: Need): Promise<Reached> {
   for (const start = performance.now(); performance.now() - start < PATIENCE; await sleep(RETRY)) {
     const socket = await connectToOwner(folder);
     if (!socket) {

@@ -22,9 +22,9 @@ import { readPlanAside } from './plan-reader.ts';
 import { runPlan } from './run-plan.ts';
 import type { ServiceLog } from './serve-log.ts';
 
-export const MONITOR_TOKEN = 'monitor.token';
+const MONITOR_TOKEN = 'monitor.token';
 /** Records that a restart searches for idempotency keys. An action makes two, and there are others between. */
-export const SEARCHED_RECORDS = 3 * REMEMBERED_KEYS;
+const SEARCHED_RECORDS = 3 * REMEMBERED_KEYS;
 
 /** One gate's front ends, with no socket of their own. A listener passes requests to `api.handle`. */
 export interface ServedRobot {

@@ -41,7 +41,7 @@ function noticeOf(record: GateRecord): Notice | undefined {
   return { event: 'stopped', cause, subject: action, message: `The gate stopped ${action}: ${cause}.` };
 }
 
-export function checkWebhookUrl(url: string): void {
+function checkWebhookUrl(url: string): void {
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   // The URL may be a secret, so it is never repeated.
   if (!/^https?:$/.test(parsed?.protocol ?? '')) throw new InputError('a webhook needs an http:// or https:// URL');

@@ -5,7 +5,7 @@ import { isSignedByPasskey, type Passkey } from './passkey.ts';
 export const ROLES = ['operator', 'supervisor'] as const;
 export type Role = (typeof ROLES)[number];
 export const EVERY_ROBOT = '*';
-export const MAX_KEYS = 10_000;
+const MAX_KEYS = 10_000;
 
 export interface Person {
   readonly name: string;

@@ -8,7 +8,7 @@ export function escaped(text: string): string {
   return printable(text).replace(/[&<>"'\ufffe\uffff]/g, (mark) => `&#${Math.min(mark.charCodeAt(0), 0xfffd)};`);
 }
 
-export const short = (value: number): number => Math.round(value * 10) / 10;
+const short = (value: number): number => Math.round(value * 10) / 10;
 
 /** `inner` is markup. Only presentation attributes are used, so a drawing needs no exception from a page's policy. */
 export function tag(name: string, attributes: Attributes, inner?: string): string {

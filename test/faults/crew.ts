@@ -17,10 +17,10 @@ export const PEOPLE = Object.entries(KEYS).map(([name, key]) => ({
   key: key.public,
 }));
 
-export const work = (job) => ({ action: 'work', args: { job } });
+const work = (job) => ({ action: 'work', args: { job } });
 
 /** Each step's job has a name of its own, so that a second dispatch of it shows. */
-export function tokenOf({ actions, tolerance }, number, version, fields = {}) {
+function tokenOf({ actions, tolerance }, number, version, fields = {}) {
   const step = (id, after, risk) => ({ ...work(`${number}.${id}`), id, after, attempts: 1000, risk });
   const mission = {
     ...{ schema: 1, id: `${number}`, version, name: 'job', nonce: 'the-same-every-time', issuer: KEYS.olga.public.id },

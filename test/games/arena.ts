@@ -20,7 +20,7 @@ export const OPEN_DOOR = { action: 'open_door', args: { door: 'front' } };
 export const play = (numRuns, ...property) => fc.assert(fc.asyncProperty(...property), { numRuns, seed: 2609 });
 export const stepOf = (action, id = 'only') => ({ ...action, id, after: [], attempts: 3 });
 
-export function missionOf(fields = {}) {
+function missionOf(fields = {}) {
   const { places, regions, objects, actions, tolerance } = SITE;
   return {
     ...{ schema: 1, id: 'errand', version: 1, name: 'errand', nonce: randomBytes(16).toString('hex') },

@@ -139,7 +139,7 @@ function token(dice, now, fields) {
   };
 }
 
-export function newMission(dice, now, id) {
+function newMission(dice, now, id) {
   const steps = Array.from({ length: dice.below(4) }, (_, index) => step(dice, index));
   return token(dice, now, {
     id,

@@ -19,7 +19,7 @@ export const gapTo = (words, names, point) =>
   Math.min(...[names].flat().map((name) => gap(words.places[name] ?? words.regions[name], point)));
 
 /** A point without a frame is in the robot's present one. */
-export const pointOf = (words, place, state) =>
+const pointOf = (words, place, state) =>
   typeof place === 'string' ? words.places[place] : { frame: state.pose?.frame, ...place };
 
 export function targetsOf(words, type, args, state) {
@@ -67,7 +67,7 @@ export function satisfies(words, kind, constraint, value, state, vouched) {
 }
 
 /** A measurement gets the tolerance, which widens what is allowed and what is excluded. Undefined: state is missing. */
-export function guardHolds(words, key, constraint, state) {
+function guardHolds(words, key, constraint, state) {
   const value = key === 'at' ? state.pose : state[key];
   if (value === undefined) return undefined;
   if (constraint.not !== undefined) return !guardHolds(words, key, constraint.not, state);

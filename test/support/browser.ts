@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 
-export const DESKTOP = { viewport: { width: 1360, height: 820 } };
+const DESKTOP = { viewport: { width: 1360, height: 820 } };
 export const PHONE = { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true };
 
 export function launch() {

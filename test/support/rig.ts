@@ -11,10 +11,10 @@ import { MemoryStore } from '../../src/store/memory.ts';
 export const START = Date.UTC(2030, 0, 1);
 export const MINUTE = 60_000;
 export const ROBOT = 'bot';
-export const SEAL_KEY = Buffer.alloc(32, 7);
+const SEAL_KEY = Buffer.alloc(32, 7);
 export const keys = { olga: generateKey(), ann: generateKey(), bob: generateKey(), cy: generateKey() };
 
-export const SITE = {
+const SITE = {
   name: 'ward',
   places: {
     dock: { x: 1, y: 1, radius: 0.5 },

@@ -50,7 +50,7 @@ export const DELIVERY_PLAN = [
 ];
 
 /** Does each action at once, except that it never gets to `far-away`. */
-export function obedientRobot() {
+function obedientRobot() {
   const robot = {
     abilities: { simulated: false, reports: ['battery', 'secret'], limits: 'any', stops: true },
     sent: [],
@@ -87,7 +87,7 @@ export async function gateFolder({ site = SITE, mcp = undefined, ...options } = 
 }
 
 /** Calls the API as the holder of a token. A body makes it a POST. */
-export function clientOf(url, folder) {
+function clientOf(url, folder) {
   const open = (path, body, { as = 'planner', token = undefined, headers = {}, ...options } = {}) =>
     new Promise((answer, fail) => {
       const bearer = token ?? (as && folder.bearerToken(as));

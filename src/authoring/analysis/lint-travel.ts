@@ -91,7 +91,7 @@ const unreachable: Rule = function* (survey) {
 };
 
 /** Where the site's robots rest: its chargers, where its emergency grants lead, or a place that is named like one. */
-export function homesOf(site: Site): string[] {
+function homesOf(site: Site): string[] {
   const goals = site.emergency.flatMap(({ action, args }) =>
     mentionedIn(own(args, goalOf(site.actions[action]) ?? '')),
   );

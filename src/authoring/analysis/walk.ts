@@ -16,7 +16,7 @@ export interface Walk {
 }
 
 /** An action that takes this very grant. */
-export function sampleTaking(run: Run, index: number): Sample | undefined {
+function sampleTaking(run: Run, index: number): Sample | undefined {
   const sampler = new Sampler(run, index);
   const base = sampler.find();
   const takes = ({ move }: Sample): boolean => run.judge(move).grant?.index === index;

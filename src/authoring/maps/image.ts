@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { InputError } from '../../world/input-error.ts';
 
 /** A square of 500 m at 5 cm a cell. */
-export const MAX_PIXELS = 100_000_000;
+const MAX_PIXELS = 100_000_000;
 const MAX_BYTES = 512 * 2 ** 20;
 
 /** Row by row from the top. */

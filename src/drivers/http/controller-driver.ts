@@ -2,7 +2,7 @@ import type { Writable } from 'node:stream';
 import type { Abilities, Command, Driver, RobotLink } from '../../gate/driver.ts';
 
 /** Milliseconds. A controller that hears nothing for several of these must stop the robot. */
-export const HEARTBEAT = 250;
+const HEARTBEAT = 250;
 /** A controller that falls this far behind would hear a stop too late. */
 const MAX_UNREAD_BYTES = 256 * 1024;
 const STOP = '{"type":"stop"}\n';

@@ -94,7 +94,7 @@ export function parseBody<Value>(text: string, schema: z.ZodType<Value>): Value 
   return parseWith(json.value, schema);
 }
 
-export function parseWith<Value>(value: unknown, schema: z.ZodType<Value>): Value {
+function parseWith<Value>(value: unknown, schema: z.ZodType<Value>): Value {
   const { data, error } = schema.safeParse(value);
   if (!error) return data;
   const { path, message } = error.issues[0] as z.core.$ZodIssue;

@@ -29,7 +29,7 @@ export interface Listener {
 
 /** Milliseconds in which a request must arrive. */
 export const HEADERS_DEADLINE = 5000;
-export const REQUEST_DEADLINE = 10_000;
+const REQUEST_DEADLINE = 10_000;
 export const MAX_PIPELINED = 16;
 const CLOSING_GRACE = 200;
 

@@ -6,7 +6,7 @@ import { pointSchema } from '../../world/geometry.ts';
 import { stateValueSchema, UNTRUSTED_SOURCES } from '../../world/state.ts';
 import { FAULTS, type FaultCode } from './exchange.ts';
 
-export const MAX_WAIT_SECONDS = 3600;
+const MAX_WAIT_SECONDS = 3600;
 
 const VERDICTS = ['allow', 'deny', 'pending'] as const;
 const REPORTED = ['succeeded', 'failed', 'halted', 'unknown'] as const;

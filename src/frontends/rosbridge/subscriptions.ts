@@ -10,7 +10,7 @@ import type { Commands } from './commands.ts';
 import { decisionText, reportText } from './wording.ts';
 
 /** Over all clients. A subscription may cost a connection to the robot. */
-export const MAX_SUBSCRIPTIONS = 64;
+const MAX_SUBSCRIPTIONS = 64;
 const OPENINGS_A_SECOND = 10;
 /** Milliseconds after which a client learns that a silent sensor's grant has ended. */
 const REVIEW_INTERVAL = 500;

@@ -35,7 +35,7 @@ const templateSchema = z.strictObject({
 });
 export type Template = z.infer<typeof templateSchema>;
 
-export const templatesFile = z.strictObject({
+const templatesFile = z.strictObject({
   schema: z.literal(1).optional().describe('The version of this format'),
   templates: field.list(templateSchema),
 });

@@ -8,7 +8,7 @@ import { proposalOfCall } from '../tool-calls.ts';
 import { Expressions, type Value } from './expressions.ts';
 import { cutAt, Source, unsupported } from './source.ts';
 
-export const MAX_PYTHON_LENGTH = 2 ** 20;
+const MAX_PYTHON_LENGTH = 2 ** 20;
 /** Nodes that may be visited for each action that a plan may hold. */
 const FUEL_PER_ACTION = 100;
 

@@ -38,7 +38,7 @@ export const TYPES = {
   text: 'std_msgs/msg/String',
 } as const;
 
-export const STATE_ROLES = ['odom', 'amcl_pose', 'tf', 'tf_static', 'battery_state'] as const;
+const STATE_ROLES = ['odom', 'amcl_pose', 'tf', 'tf_static', 'battery_state'] as const;
 
 /** A message that never changes, and where it goes. */
 export interface FixedMessage extends Channel {

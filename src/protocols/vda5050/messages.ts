@@ -4,8 +4,8 @@ import { printable } from '../../world/names.ts';
 import { type Parsed, parseStrictJson } from '../../world/strict-json.ts';
 
 export const MAX_MESSAGE_BYTES = 256 * 1024;
-export const MAX_NODES = 256;
-export const MAX_ACTIONS = 32;
+const MAX_NODES = 256;
+const MAX_ACTIONS = 32;
 
 /** The four levels that all of a vehicle's topics start with. */
 export interface Address {

@@ -13,7 +13,7 @@ export interface DispatcherOptions {
 }
 
 /** Where a gate's dispatcher is. Throws if the options do not say. */
-export function dispatcherOf(folder: GateFolder, { vda5050, vda5050Settings }: DispatcherOptions): Vehicle {
+function dispatcherOf(folder: GateFolder, { vda5050, vda5050Settings }: DispatcherOptions): Vehicle {
   const { robot, driver, driver_settings: own } = folder.config;
   const isVehicle = /^mqtts?:/i.test(driver);
   if (vda5050 === true && !isVehicle)

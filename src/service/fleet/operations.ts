@@ -19,7 +19,7 @@ const STATUS_PATIENCE = 2000;
 
 const STATEMENTS_AT_ONCE = 32;
 
-export const NOT_HELD = 'No replica answers for it.';
+const NOT_HELD = 'No replica answers for it.';
 
 /** What an operator does to many robots at once, from any replica. */
 export class Operations implements FleetView {
