@@ -12,7 +12,7 @@ import { MemoryStore } from '../../src/store/memory.ts';
 import { openSqliteStore } from '../../src/store/sqlite.ts';
 import { parseAction } from '../../src/world/parse-action.ts';
 import { type Bench, type Runner, race, type Timing, timingOf } from '../measure.ts';
-import { check, fromToken, openedGate } from './decision/ours.ts';
+import { check, ForgetfulStore, fromToken, openedGate } from './decision/ours.ts';
 import { biscuit, casl, cedar, cel, type Peer } from './decision/peers.ts';
 import { probes, QUESTIONS, STATE, textOf, type Workload, workload } from './decision/workload.ts';
 
@@ -100,11 +100,6 @@ async function cold(bench: Bench, work: Workload): Promise<void> {
   await gate.close();
   bench.figure('durable decision, cold: the first in a new process', samples[0] as number, 'µs');
   bench.time('durable decision, cold: the first 100', timingOf(samples));
-}
-
-/** A store that keeps nothing, so that a long run does not time the growth of its own heap. */
-class ForgetfulStore extends MemoryStore {
-  override async commit(): Promise<void> {}
 }
 
 async function inMemory(bench: Bench, work: Workload): Promise<void> {

@@ -11,6 +11,7 @@ import { freshProgress, type Progress } from '../../../src/mission/progress.ts';
 import type { Request } from '../../../src/mission/request.ts';
 import { createSafety } from '../../../src/safety/rules.ts';
 import { changed, NO_TRUST, type TrustChange } from '../../../src/signing/trust.ts';
+import { MemoryStore } from '../../../src/store/memory.ts';
 import type { Action, FilledAction } from '../../../src/world/action.ts';
 import type { Peer } from './peers.ts';
 import { type Question, ROBOT, STATE, textOf, type Workload } from './workload.ts';
@@ -57,6 +58,11 @@ export function fromToken(work: Workload): Peer<[Action, Question]> {
       return authorize(policy, requestOf(policy, freshProgress(mission), action, question)) !== undefined;
     },
   };
+}
+
+/** A store that keeps nothing, so that a long run does not time the growth of its own heap. */
+export class ForgetfulStore extends MemoryStore {
+  override async commit(): Promise<void> {}
 }
 
 const IDLE_ROBOT: Driver = {
