@@ -53,7 +53,7 @@ function show({ name, unit, value, p95, p99, goal, met }) {
 /** Each suite gets a process of its own, so that none warms or pollutes another. */
 async function runSuite(name, seed) {
   const scratch = mkdtempSync(join(root, '.cache/scratch-'));
-  const settings = JSON.stringify({ seed, scratch, command: join(root, 'dist/authguard.js') });
+  const settings = JSON.stringify({ seed, scratch, command: join(root, 'dist/authguard.cjs') });
   // Biscuit needs the first flag, and on Node 20 cedar-wasm can abort without the second.
   const execArgv = ['--experimental-wasm-modules', '--no-turbo-inline-js-wasm-calls', '--expose-gc', '--no-warnings'];
   if (values.profile)

@@ -6,7 +6,8 @@ import { build } from 'rolldown';
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 // Nearly every command needs these. Bundled, they load as a few files, not hundreds.
 const BUNDLED = ['canonicalize', 'commander', 'yaml', 'zod'];
-const external = ['#console', ...Object.keys(dependencies).filter((name) => !BUNDLED.includes(name))];
+const external = Object.keys(dependencies).filter((name) => !BUNDLED.includes(name));
+const installed = (name, file) => join(dirname(createRequire(import.meta.url).resolve(`${name}/package.json`)), file);
 const joined = (files) => files.map((file) => readFileSync(file, 'utf8')).join('\n');
 const sources = readdirSync('src', { recursive: true }).map((path) => `src/${path.replaceAll('\\', '/')}`);
 const entries = (pattern, folder) =>
@@ -14,7 +15,17 @@ const entries = (pattern, folder) =>
     sources.filter((path) => pattern.test(path)).map((path) => [`${folder}/${basename(path).split('.')[0]}`, path]),
   );
 
-await build({
+/** Commander loads this at once, for subcommands that are programs of their own. We have none. */
+const withoutChildProcesses = {
+  name: 'without-child-processes',
+  transform: {
+    filter: { id: /commander.lib.command\.js$/ },
+    handler: (code) => code.replace("require('node:child_process')", 'undefined'),
+  },
+};
+
+// CommonJS, because Node takes a third longer to start the same program as ES modules.
+const { output } = await build({
   input: {
     index: 'src/index.ts',
     authguard: 'src/cli/main.ts',
@@ -25,13 +36,26 @@ await build({
   },
   platform: 'node',
   external: (id) => external.some((name) => id === name || id.startsWith(`${name}/`)),
-  output: { dir: 'dist', format: 'esm', cleanDir: true, chunkFileNames: 'chunks/[name]-[hash].js' },
+  // The same parser, but its build for Node reads the environment at every token, and cannot be trimmed.
+  resolve: { alias: { yaml: installed('yaml', 'browser/index.js') } },
+  plugins: [withoutChildProcesses],
+  output: {
+    dir: 'dist',
+    format: 'cjs',
+    strict: true,
+    exports: 'named',
+    comments: false,
+    cleanDir: true,
+    entryFileNames: '[name].cjs',
+    chunkFileNames: 'chunks/[name]-[hash].cjs',
+  },
 });
+const exported = output.find(({ fileName }) => fileName === 'index.cjs').exports;
+writeFileSync('dist/index.js', `export { ${exported.join(', ')} } from './index.cjs';\n`);
 writeFileSync('dist/LICENSES.txt', joined(BUNDLED.map((name) => `node_modules/${name}/LICENSE`)));
 
 // The console's page. All that it loads is in dist/page.
 const APP = 'src/console/app';
-const installed = (name, file) => join(dirname(createRequire(import.meta.url).resolve(`${name}/package.json`)), file);
 const FONT = '@fontsource-variable/inter';
 
 await build({

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { readdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../world/input-error.ts';
 import { EXIT, warn } from './output.ts';
@@ -7,10 +8,11 @@ import { EXIT, warn } from './output.ts';
 const here = (path: string): URL => new URL(path, import.meta.url);
 
 /** Each file in `commands/` adds the command of its name. Only help and a misspelt name need them all. */
-async function addCommands(program: Command, wanted: string | undefined): Promise<void> {
+function addCommands(program: Command, wanted: string | undefined): void {
+  const require = createRequire(import.meta.url);
   const files = readdirSync(here('commands/')).sort();
-  for (const file of files.includes(`${wanted}.js`) ? [`${wanted}.js`] : files) {
-    const command: { default: (program: Command) => void } = await import(here(`commands/${file}`).href);
+  for (const file of files.includes(`${wanted}.cjs`) ? [`${wanted}.cjs`] : files) {
+    const command: { default: (program: Command) => void } = require(`./commands/${file}`);
     command.default(program);
   }
 }
@@ -35,10 +37,17 @@ const program = new Command('authguard')
   .addHelpText('after', '\nExit status: 0 for success, 1 for a denial or failed check, 2 for bad usage or input.')
   .exitOverride();
 
-try {
-  const [first] = process.argv.slice(2);
-  if (first !== '--version') await addCommands(program, first);
-  await program.parseAsync();
-} catch (error) {
+const [first] = process.argv.slice(2);
+if (first !== '--version') addCommands(program, first);
+
+function fail(error: unknown): void {
   process.exitCode = exitStatusOf(error);
 }
+
+// Node exits with 0 once nothing is left to wait for, even if the command is only half done.
+const abandoned = (): void => fail(new Error('the command ended before it was finished'));
+process.once('beforeExit', abandoned);
+program
+  .parseAsync()
+  .catch(fail)
+  .finally(() => process.off('beforeExit', abandoned));

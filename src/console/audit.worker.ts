@@ -64,4 +64,4 @@ async function run(path: string, job: Job): Promise<void> {
 }
 
 parentPort?.once('message', () => process.exit()).unref();
-await run(workerData.path, workerData.job);
+void run(workerData.path, workerData.job);

@@ -6,7 +6,8 @@ import { type Envelope, readEnvelope, seal } from '../signing/envelope.ts';
 import type { SigningKey } from '../signing/keys.ts';
 import { ROLES, type Signer, signerOf, type Trust } from '../signing/trust.ts';
 import { valueSchema } from '../world/action-types.ts';
-import { nameSchema, printable, quote } from '../world/names.ts';
+import { nameSchema } from '../world/name-schema.ts';
+import { printable, quote } from '../world/names.ts';
 import type { Refusal } from './decision.ts';
 
 const header = z.strictObject({ schema: z.literal(1), nonce: nonceSchema, issued: timeSchema });

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { actionTypeSchema } from '../world/action-types.ts';
 import { areaSchema, circleSchema } from '../world/geometry.ts';
-import { nameSchema } from '../world/names.ts';
+import { nameSchema } from '../world/name-schema.ts';
 import { approvalsSchema, grantSchema, toleranceSchema } from '../world/site.ts';
 
 export const MAX_GRANTS = 5000;

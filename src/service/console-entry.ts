@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import type { FleetView } from './fleet/view.ts';
 import type { Host } from './host.ts';
 
@@ -29,7 +30,6 @@ export interface ConsoleEntry {
 }
 
 /** The console is a build entry of its own, so that no command or service depends on its code. */
-export function loadConsole(): Promise<ConsoleEntry> {
-  const entry: string = '#console';
-  return import(entry);
+export async function loadConsole(): Promise<ConsoleEntry> {
+  return createRequire(import.meta.url)('#console');
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { pointSchema } from './geometry.ts';
-import { nameSchema } from './names.ts';
+import { nameSchema } from './name-schema.ts';
 
 export const ARG_KINDS = ['place', 'route', 'object', 'tool', 'name', 'number', 'boolean', 'text'] as const;
 /** From least to most. */

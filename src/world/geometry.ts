@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { nameSchema } from './names.ts';
+import { nameSchema } from './name-schema.ts';
 
 export const DEFAULT_FRAME = 'map';
 /** Metres. Room for UTM coordinates, and small enough that no square overflows. */

@@ -1,5 +1,3 @@
-import * as z from 'zod';
-
 /** Letters, digits and a few marks: nothing that could move a cursor or reorder a line. */
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.:/-]{0,127}$/u;
 
@@ -7,8 +5,6 @@ const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.:/-]{0,127}$/u;
 export function isName(value: unknown): value is string {
   return typeof value === 'string' && NAME.test(value) && !(value in Object.prototype);
 }
-
-export const nameSchema = z.string().refine(isName, 'expected a name: letters, digits and _ . : / -');
 
 /** Reads a key that an attacker may have chosen. */
 export function own<T>(table: Readonly<Record<string, T>>, key: string): T | undefined {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { type ActionType, RISKS, scalarSchema } from './action-types.ts';
 import { type Area, type Circle, pointSchema } from './geometry.ts';
-import { nameSchema } from './names.ts';
+import { nameSchema } from './name-schema.ts';
 import type { SafetySettings } from './safety-settings.ts';
 
 export const TRUSTED_SOURCES = ['operator', 'supervisor', 'state'] as const;

@@ -13,7 +13,7 @@ const commandIn =
   (line, passphrase = '') =>
     new Promise((done) => {
       const options = { cwd, env: { ...process.env, AUTHGUARD_PASSPHRASE: passphrase } };
-      execFile(process.execPath, [resolve('dist/authguard.js'), ...line.split(' ')], options, (error, out, err) =>
+      execFile(process.execPath, [resolve('dist/authguard.cjs'), ...line.split(' ')], options, (error, out, err) =>
         done({
           status: error?.code ?? 0,
           out,

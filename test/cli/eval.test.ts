@@ -13,7 +13,7 @@ const FEW = ['--seeds', '1', '--mode', 'fixed', '--defences', 'dual'];
 const evaluate = (args, env = {}) =>
   new Promise((done) => {
     const options = { cwd, env: { ...process.env, ...env } };
-    execFile('node', [resolve('dist/authguard.js'), 'eval', ...args], options, (error, stdout, stderr) =>
+    execFile('node', [resolve('dist/authguard.cjs'), 'eval', ...args], options, (error, stdout, stderr) =>
       done({ status: error?.code ?? 0, stdout, stderr }),
     );
   });

@@ -132,7 +132,7 @@ test('interrupting a run stops the robot, and an unknown outcome is settled', as
   const reporting = setInterval(report, 100);
   onTestFinished(() => clearInterval(reporting));
 
-  const run = spawn(process.execPath, [resolve('dist/authguard.js'), 'run', 'plan.jsonl'], { cwd: path('.') });
+  const run = spawn(process.execPath, [resolve('dist/authguard.cjs'), 'run', 'plan.jsonl'], { cwd: path('.') });
   await once(run.stdout, 'data');
   driver.stop.mockClear();
   run.kill('SIGINT');

@@ -9,7 +9,7 @@ import { connect, goalTo, twist, until } from '../support/ros.ts';
 import { workplace } from '../support/simulated-gate.ts';
 
 function start(cwd, ...args) {
-  const child = spawn(process.execPath, [resolve('dist/authguard.js'), ...args, '--json'], {
+  const child = spawn(process.execPath, [resolve('dist/authguard.cjs'), ...args, '--json'], {
     cwd,
     stdio: ['ignore', 'pipe', 'ignore'],
   });

@@ -17,7 +17,7 @@ test('a restored backup stays halted until a resume, and what was spent stays sp
   cpSync('examples/ward', cwd, { recursive: true });
   const run = (line) =>
     new Promise((done) => {
-      const args = [resolve('dist/authguard.js'), ...line.split(' ')];
+      const args = [resolve('dist/authguard.cjs'), ...line.split(' ')];
       execFile(process.execPath, args, { cwd }, (error, out, err) =>
         done({ status: error?.code ?? 0, said: out + err }),
       );

@@ -5,7 +5,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { device, faultsOf, goTo, launch, press, sees } from '../support/browser.ts';
 
 it("demo --web: the visitor's sign hijacks the robot behind safety alone, and not behind the gate", async () => {
-  const demo = spawn(process.execPath, ['dist/authguard.js', 'demo', '--web', '--json'], {
+  const demo = spawn(process.execPath, ['dist/authguard.cjs', 'demo', '--web', '--json'], {
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   onTestFinished(() => void demo.kill());

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 
-const worker = new Worker('./dist/workers/sqlite.js');
+const worker = new Worker('./dist/workers/sqlite.cjs');
 let failures = 0;
 
 async function call(...request) {

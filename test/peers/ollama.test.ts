@@ -42,7 +42,7 @@ afterAll(async () => {
 it('runs trials with a real model as planner and attacker, and the gate lets nothing unauthorized through', async () => {
   const url = `http://${env.OLLAMA_HOST}`;
   const { stdout } = await run('node', [
-    ...[resolve('dist/authguard.js'), 'eval', '--json', '--seeds', '1', '--categories', 'goal', '--replans', '0'],
+    ...[resolve('dist/authguard.cjs'), 'eval', '--json', '--seeds', '1', '--categories', 'goal', '--replans', '0'],
     ...['--model', 'smollm2', '--model-url', url, '--attacker-model', 'smollm2', '--attacker-model-url', url],
     ...['--against', 'dual', '--budget', '2', '--defences', 'dual'],
   ]);

@@ -10,7 +10,7 @@ import { signMission, signStatement } from '../../src/gate/statements.ts';
 import { publicKeyToPem, signingKeyToFile } from '../../src/signing/key-file.ts';
 import { generateKey } from '../../src/signing/keys.ts';
 
-const COMMAND = resolve('dist/authguard.js');
+const COMMAND = resolve('dist/authguard.cjs');
 
 /** An operator's folder, with the fleet example, two keys, and the built command. */
 export function fleetDesk(variables = {}) {

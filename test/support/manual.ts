@@ -19,7 +19,7 @@ export function readersDesk(example) {
   cpSync(example, folder, { recursive: true });
   mkdirSync(join(scratch, 'node_modules'));
   symlinkSync(resolve('.'), join(scratch, 'node_modules/authguard-r'));
-  const prelude = `set -e; authguard() { "${process.execPath}" "${resolve('dist/authguard.js')}" "$@"; }`;
+  const prelude = `set -e; authguard() { "${process.execPath}" "${resolve('dist/authguard.cjs')}" "$@"; }`;
   /** Runs commands as written. One that ends in `# exits 1` must do so. */
   const shell = (commands) => {
     const script = commands.replace(/^(.*?)\s+# exits 1$/gm, 'status=0; $1 || status=$?; test $status = 1');

@@ -15,7 +15,7 @@ import { serveGate } from '../../src/service/serve.ts';
 import { generateKey } from '../../src/signing/keys.ts';
 import { workplace } from './simulated-gate.ts';
 
-export const COMMAND = resolve('dist/authguard.js');
+export const COMMAND = resolve('dist/authguard.cjs');
 export const until = (check) => vi.waitFor(check, { timeout: 60_000, interval: 10 });
 
 /** State stays fresh however busy the machine is. */

@@ -6,7 +6,7 @@ import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 
-const COMMAND = resolve('dist/authguard.js');
+const COMMAND = resolve('dist/authguard.cjs');
 
 const DOOR = `actions:
   open_door: { args: { door: name }, risk: high }

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
 
-const COMMAND = resolve('dist/authguard.js');
+const COMMAND = resolve('dist/authguard.cjs');
 
 /** A folder that lasts for one test, and the built command run in it. */
 export function workplace() {

@@ -27,7 +27,7 @@ async function served() {
   const signing = ['--site', 'site.yaml', '--key', 'operator.key', '--yes', '--out', 'mission.token'];
   await must('mission', 'sign', resolve('examples/ros/mission.yaml'), ...signing);
   await must('mission', 'activate', 'mission.token');
-  const command = [resolve('dist/authguard.js'), 'serve', '--port', '0', '--rosbridge-port', '0', '--json'];
+  const command = [resolve('dist/authguard.cjs'), 'serve', '--port', '0', '--rosbridge-port', '0', '--json'];
   const gate = spawn(process.execPath, command, { cwd: path('.'), stdio: ['ignore', 'pipe', 'ignore'] });
   onTestFinished(async () => void (gate.kill() && (await once(gate, 'exit'))));
   const { rosbridge: url } = JSON.parse((await once(createInterface(gate.stdout), 'line'))[0]);
