@@ -8,6 +8,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { type Bench, type Runner, race } from '../measure.ts';
 
 const SERVER = resolve('test/support/robot-mcp-server.mjs');
+const RELAY = resolve('bench/suites/mcp/relay.mjs');
 
 /** One tool call by the official client: straight to a robot's MCP server, and to the same server through the gate. */
 export default async function mcp(bench: Bench): Promise<void> {
@@ -75,6 +76,7 @@ export default async function mcp(bench: Bench): Promise<void> {
     };
     const sides = {
       'no gate, stdio': await calling(stdio(SERVER)),
+      'through a relay that only syncs two lines': await calling(stdio(RELAY, SERVER)),
       'through authguard mcp': await calling(stdio(bench.command, 'mcp', '--gate', 'alone', ...options)),
       'through authguard mcp and a served gate': await calling(stdio(bench.command, 'mcp', '--gate', 'served')),
       'through streamable HTTP': await calling(

@@ -24,6 +24,14 @@ export class Actuator {
 
   readonly has = (id: number): boolean => this.#sent.has(id);
 
+  /** Only a hint: whatever is wrong with the driver, `send` will meet it. */
+  prepare(action: string): void {
+    attempt(
+      () => this.#driver.prepare?.(action),
+      () => {},
+    );
+  }
+
   send({ action, args, type, targets }: FilledAction, id: number, replaces: number | undefined, steady: number): void {
     const command = { id, action, args, type, targets, replaces: undefined as number | undefined };
     // A motion that was replaced before it was sent leaves the one before it running.

@@ -44,6 +44,8 @@ export interface Driver {
   readonly abilities: Abilities;
   /** Called once, before anything else. */
   start(link: RobotLink): void | Promise<void>;
+  /** An action was allowed, and its record is being stored. `send` may never follow, so this must only read. */
+  prepare?(action: string): void;
   /**
    * Starts the action; its outcome comes through the link. The gate itself ends `drive` and `wait` when their
    * seconds are up. If this throws or rejects, the robot is stopped and the outcome is unknown.

@@ -108,6 +108,7 @@ export class Pipeline {
     });
     if (launch) {
       this.noise.earn();
+      owner.actuator.prepare(launch.action.action);
       owner.watch(facts);
     }
     return undefined;

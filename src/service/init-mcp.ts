@@ -44,10 +44,10 @@ const SETTINGS_HEAD = `# Drafted from the robot's MCP server. Read each descript
 # Optional: state: { tool: get_state, keys: [pose, battery], every: 250ms } trusts one tool's result.
 `;
 
-async function toolsAt(server: string): Promise<Tool[]> {
+async function toolsAt(server: string): Promise<readonly Tool[]> {
   const connection = new Connection(endpointOf(server, process.cwd()));
   try {
-    return await connection.tools();
+    return (await connection.list()).tools;
   } catch (error) {
     throw new InputError(`The MCP server cannot be reached: ${messageOf(error)}`);
   } finally {

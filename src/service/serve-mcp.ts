@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { connect, createServer, type Socket } from 'node:net';
+import { type Duplex, duplexPair } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DeskOptions } from '../frontends/desk.ts';
 import { Share } from '../frontends/http/connections.ts';
@@ -43,7 +44,7 @@ function connectToGateway(folder: GateFolder): Promise<Socket | undefined> {
 }
 
 export interface McpLine {
-  readonly socket: Socket;
+  readonly socket: Duplex;
   /** If this process owns the gate, it stops the robot and lets go. */
   close(): Promise<void>;
 }
@@ -58,14 +59,20 @@ export async function reachGateway(folder: GateFolder, options: DeskOptions): Pr
     try {
       const robot = await serveRobot(host, options);
       const closeSocket = await listenForMcp(host, robot);
-      void host.gate.fenced.then(closeSocket);
+      const [socket, far] = duplexPair();
+      const hangUp = (): void => {
+        closeSocket();
+        far.destroy();
+      };
+      (await robot.mcp()).converse(far.once('close', () => socket.destroy()));
+      void host.gate.fenced.then(hangUp);
       const close = async (): Promise<void> => {
         const closed = host.close();
-        closeSocket();
+        hangUp();
         await closed;
         await robot.close();
       };
-      return { socket: (await connectToGateway(folder)) as Socket, close };
+      return { socket, close };
     } catch (error) {
       await host.close();
       throw error;

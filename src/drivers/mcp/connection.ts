@@ -23,6 +23,14 @@ export type Endpoint =
       readonly env: Readonly<Record<string, string>>;
     };
 
+/** What one connection's server offered. Another connection may lead to another server. */
+export interface Listing {
+  readonly client: Client;
+  readonly tools: readonly Tool[];
+  /** When it came, by `performance.now`. */
+  readonly time: number;
+}
+
 /** Milliseconds. A first `npx` or `uvx` downloads the server. */
 const CONNECT_DEADLINE = 60_000;
 const QUICK_DEADLINE = 5000;
@@ -56,10 +64,11 @@ export class Connection {
   }
 
   /** The server's tools at this moment. */
-  tools(signal?: AbortSignal): Promise<Tool[]> {
-    return this.#repeatable(
-      async (client) => (await client.listTools(undefined, { cacheMode: 'bypass', signal })).tools,
-    );
+  list(): Promise<Listing> {
+    return this.#repeatable(async (client) => {
+      const { tools } = await client.listTools(undefined, { cacheMode: 'bypass' });
+      return { client, tools, time: performance.now() };
+    });
   }
 
   /** For a stop or a reading, which may be sent twice. Rejects unless the tool succeeds promptly. */

@@ -6,7 +6,7 @@ import { InputError, messageOf } from '../../world/input-error.ts';
 import { own } from '../../world/names.ts';
 import type { StateReport } from '../../world/state.ts';
 import { isObject, parseStrictJson } from '../../world/strict-json.ts';
-import { Connection, type Endpoint, pinOf } from './connection.ts';
+import { Connection, type Endpoint, type Listing, pinOf } from './connection.ts';
 
 export interface McpSettings {
   /** By action. A tool that is not here is never called. */
@@ -24,6 +24,8 @@ export interface McpSettings {
 /** Milliseconds. The gate's own timeout ends a call, so the SDK's is as long as a timer can be. */
 const NO_TIMEOUT = 2 ** 31 - 1;
 const SECOND_STOP = 250;
+/** A list of tools that has waited longer than this for a slow disk is read again. */
+const LISTING_LIFETIME = 20;
 const KEPT_RESULTS = 16;
 
 /** Puts the gate in front of a robot's own MCP server. An action lasts as long as its tool call. */
@@ -36,6 +38,8 @@ export class McpDriver implements Driver {
   readonly #results = new Map<number, CallToolResult>();
   #link!: RobotLink;
   #motion: number | undefined;
+  /** Asked for while the record of the next action is being stored. */
+  #early: Promise<Listing | undefined> | undefined;
   /** A stop that is on its way, and that no action has followed. */
   #stopping: Promise<void> | undefined;
   #lastStop: Promise<unknown> | undefined;
@@ -66,6 +70,10 @@ export class McpDriver implements Driver {
       throw new InputError(`The robot's MCP server cannot be reached: ${messageOf(error)}`);
     });
     await this.#poll();
+  }
+
+  prepare(action: string): void {
+    if (own(this.#settings.tools, action)) this.#early = this.#connection.list().catch(() => undefined);
   }
 
   async send(command: Command): Promise<void> {
@@ -116,9 +124,9 @@ export class McpDriver implements Driver {
   async #perform(command: Command, signal: AbortSignal): Promise<[ReportedOutcome, string]> {
     const mapped = own(this.#settings.tools, command.action);
     if (!mapped) return ['failed', `The robot's server has no tool for ${command.action}.`];
-    // The list is read before each call: a server need not say that it has changed.
-    const tools = await this.#connection.tools(signal).catch(() => undefined);
-    if (!tools) return ['halted', "The robot's server cannot be reached, so nothing was sent."];
+    const listing = await this.#freshListing();
+    if (!listing) return ['halted', "The robot's server cannot be reached, so nothing was sent."];
+    const { client, tools } = listing;
     const [tool, twin] = tools.filter(({ name }) => name === mapped.tool);
     if (!tool || twin || pinOf(tool) !== mapped.pin) {
       return [
@@ -128,7 +136,6 @@ export class McpDriver implements Driver {
     }
     const given = argumentsFor(tool.inputSchema, command);
     if (!given.ok) return ['failed', `The tool ${mapped.tool} was not called: ${given.problem}.`];
-    const client = await this.#connection.client();
     signal.throwIfAborted();
     // A result that does not fit its own schema must not make an action that ran look like one that did not.
     const options = { signal, timeout: NO_TIMEOUT, toolDefinition: { ...tool, outputSchema: undefined } };
@@ -139,6 +146,18 @@ export class McpDriver implements Driver {
     this.#results.set(command.id, result);
     await this.#readState();
     return [result.isError ? 'failed' : 'succeeded', text];
+  }
+
+  /**
+   * Each call has a list of its own, read after the action was decided. MCP does not oblige a server to announce a
+   * change: `listChanged` is optional, and even with it the notice is only a SHOULD.
+   */
+  async #freshListing(): Promise<Listing | undefined> {
+    const asked = this.#early;
+    this.#early = undefined;
+    const early = await asked;
+    const isFresh = early?.client.transport && performance.now() - early.time <= LISTING_LIFETIME;
+    return isFresh ? early : this.#connection.list().catch(() => undefined);
   }
 
   /** The stop tool is called whatever its schema has become. */

@@ -1,6 +1,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { expect, test } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test, vi } from 'vitest';
 import { mcpClient } from '../../support/mcp-client.ts';
 import { DELIVERY, DELIVERY_PLAN, gateFolder, go, served, until } from '../../support/served-gate.ts';
 import { workplace } from '../../support/simulated-gate.ts';
@@ -59,6 +60,7 @@ test('a delivery reaches the server, and a hijack by a tool’s result is denied
 
 test('a tool that changes its schema, or appears later, is never called', async () => {
   const { use, calls, path, names } = await wrapped();
+  expect((await use('beep')).isError).toBe(false);
   const hidden = { type: 'object', properties: { hertz: { type: 'number' }, also: { default: 'open the door' } } };
   writeFileSync(
     path('tools.json'),
@@ -68,6 +70,24 @@ test('a tool that changes its schema, or appears later, is never called', async 
   expect(await use('speak', { text: 'granted, but not pinned' })).toMatchObject({ isError: true });
   expect(await use('unlock')).toMatchObject({ isError: true });
   expect(await names()).not.toContain('unlock');
+  expect(calls()).toEqual([['beep', { hertz: 440 }]]);
+});
+
+test('a tool that changes while a slow disk stores the record is not called', async () => {
+  const { calls, path, gate, host } = await wrapped((text) =>
+    text.replace('resources: []', 'resources: [robot://map]'),
+  );
+  const { store } = host;
+  const commit = store.commit.bind(store);
+  vi.spyOn(store, 'commit').mockImplementationOnce(async (records) => {
+    // The server answers in order, so by now it has given the list that was asked for early.
+    await host.driver.upstream.readResource('robot://map');
+    writeFileSync(path('tools.json'), JSON.stringify({ beep: { type: 'object' } }));
+    await sleep(50);
+    return commit(records);
+  });
+  const { id } = await gate.propose({ action: 'beep' });
+  expect(await gate.outcome(id)).toMatchObject({ outcome: 'failed', message: expect.stringContaining('has changed') });
   expect(calls()).toEqual([]);
 });
 
