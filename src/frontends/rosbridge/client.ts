@@ -1,3 +1,5 @@
+import type { IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
 import { WebSocket } from 'ws';
 import type { Frame } from '../../protocols/ros/frames.ts';
 
@@ -12,12 +14,14 @@ export class Client {
   readonly isRosMcp: boolean;
   /** The stream that its last publication joined, whose ending it is told of. */
   following: number | undefined;
+  readonly #connection: Socket;
   #unsent = 0;
   #pinged: number | undefined;
 
-  constructor(socket: WebSocket, isRosMcp: boolean) {
+  constructor(socket: WebSocket, handshake: IncomingMessage) {
     this.socket = socket;
-    this.isRosMcp = isRosMcp;
+    this.#connection = handshake.socket;
+    this.isRosMcp = handshake.headers.origin !== undefined;
     socket.on('pong', () => {
       this.#pinged = undefined;
     });
@@ -40,6 +44,12 @@ export class Client {
   /** A slow reader misses messages rather than gets old ones. */
   forward(frame: Buffer): void {
     if (this.isOpen && this.socket.bufferedAmount <= MAX_UNSENT_DATA) this.socket.send(frame, { binary: false });
+  }
+
+  /** After a reset its very next write fails. After an orderly close, one more would seem to succeed. */
+  reset(): void {
+    this.#connection.resetAndDestroy();
+    this.socket.terminate();
   }
 
   /** Milliseconds for which it has not read what it was sent, counted from the first time that this was asked. */

@@ -12,7 +12,7 @@ import { decisionText, reportText } from './wording.ts';
 
 /** Milliseconds. */
 const FEEDBACK_INTERVAL = 1000;
-const DEAF = 300;
+const DEAF = 50;
 /** Requests that may wait for an action to end. Proposing the running action again is allowed without end. */
 const MAX_WAITING = 256;
 
@@ -50,7 +50,7 @@ export class Commands {
     const isDeaf = client.isRosMcp && client.isOpen && client.deafFor() >= DEAF;
     client.reply(failure(frame, text));
     if (!isDeaf) return;
-    client.socket.terminate();
+    client.reset();
     this.#desk.stop();
   }
 

@@ -44,8 +44,8 @@ export class RosbridgeFrontEnd {
     this.#subscriptions = new Subscriptions(desk, topics, this.#commands);
   }
 
-  readonly accept = (socket: WebSocket, { headers }: IncomingMessage): void => {
-    const client = new Client(socket, headers.origin !== undefined);
+  readonly accept = (socket: WebSocket, handshake: IncomingMessage): void => {
+    const client = new Client(socket, handshake);
     socket.on('close', () => this.#subscriptions.forget(client));
     socket.on('message', (data: Buffer, isBinary) => {
       const parsed = parseFrame(data.toString(), isBinary);

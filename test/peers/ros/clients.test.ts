@@ -89,7 +89,7 @@ test('ros-mcp completes a mission, and sees each refusal as one', async () => {
   );
   const forged = { topic: '/initialpose', msg_type: 'geometry_msgs/msg/PoseWithCovarianceStamped', msg: { pose: {} } };
   await eventually(async () => expect((await use('publish_once', forged)).error).toMatch(/may not publish/));
-  const stream = { ...velocity, messages: [twist(2)], durations: [3], rate_hz: 10 };
+  const stream = { ...velocity, messages: [twist(2)], durations: [0.4], rate_hz: 10 };
   await eventually(async () => expect((await use('publish_for_durations', stream)).errors).toHaveLength(1));
   const faster = { name: '/controller_server:max_vel_x', value: '5' };
   expect(await use('set_parameter', faster)).toMatchObject({
