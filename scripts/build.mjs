@@ -1,4 +1,4 @@
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { build } from 'rolldown';
@@ -50,6 +50,8 @@ const { output } = await build({
     chunkFileNames: 'chunks/[name]-[hash].cjs',
   },
 });
+// `npm install --global .` links to this file, and the link must outlive a build.
+chmodSync('dist/authguard.cjs', 0o755);
 const exported = output.find(({ fileName }) => fileName === 'index.cjs').exports;
 writeFileSync('dist/index.js', `export { ${exported.join(', ')} } from './index.cjs';\n`);
 writeFileSync('dist/LICENSES.txt', joined(BUNDLED.map((name) => `node_modules/${name}/LICENSE`)));
