@@ -61,6 +61,8 @@ describe('audit', () => {
       status: 2,
       err: expect.stringContaining('allow, deny'),
     });
+    for (const misspelt of ['--kind decisions', '--reason not_granted'])
+      expect(await run(`audit show ${misspelt}`)).toMatchObject({ status: 2 });
   });
 
   it('lets a stranger verify an export and a proof, and see a change to either', async () => {

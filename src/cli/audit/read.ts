@@ -2,6 +2,8 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { LogRecord } from '../../audit/chain.ts';
 import { toDuration, toTime } from '../../authoring/reader/quantities.ts';
+import { REASONS, REFUSALS } from '../../gate/decision.ts';
+import type { Entry } from '../../gate/records.ts';
 import type { LogReader } from '../../gate/store.ts';
 import { readNote, witnessedPath } from '../../service/anchors/anchor-file.ts';
 import { writeDurably } from '../../service/anchors/durable-file.ts';
@@ -79,9 +81,40 @@ export async function exportLog(options: ReadOptions): Promise<void> {
   });
 }
 
+const KINDS: Record<Entry['kind'], 0> = {
+  alert: 0,
+  answer: 0,
+  approval: 0,
+  cleared: 0,
+  closure: 0,
+  counted: 0,
+  decision: 0,
+  end: 0,
+  halt: 0,
+  meter: 0,
+  mission: 0,
+  observation: 0,
+  outcome: 0,
+  petition: 0,
+  refusal: 0,
+  resumption: 0,
+  revocation: 0,
+  settlement: 0,
+  start: 0,
+  stop: 0,
+  trust: 0,
+};
+
+/** A misspelt word would match no record, and an auditor would read that as "it never happened". */
+function checkWords(option: string, given: readonly string[] | undefined, known: readonly string[]): void {
+  const unknown = given?.find((word) => !known.includes(word));
+  if (unknown !== undefined) throw new InputError(`${option} takes ${known.join(', ')}; not ${quote(unknown)}`);
+}
+
 function filterOf(options: ReadOptions): Filter {
-  const unknown = options.decision?.find((word) => !['allow', 'deny', 'pending'].includes(word));
-  if (unknown !== undefined) throw new InputError(`--decision takes allow, deny or pending, not ${quote(unknown)}`);
+  checkWords('--decision', options.decision, ['allow', 'deny', 'pending']);
+  checkWords('--kind', options.kind, Object.keys(KINDS));
+  checkWords('--reason', options.reason, [...new Set([...REASONS, ...REFUSALS])]);
   const fields = Object.fromEntries(FILTER_FIELDS.map((field) => [field, options[field]]));
   const { from, to } = options;
   return { ...fields, from, to, since: timeOf('--since', options.since), until: timeOf('--until', options.until) };
