@@ -76,6 +76,6 @@ export async function submitFile(options: GateOption, file: string): Promise<voi
   // What is no envelope at all is a slip of the hand. A forged one goes to the gate, to be refused on the record.
   const statement = readStatement(text);
   if ('refusal' in statement && !text.includes('"signatures"'))
-    throw new InputError({ file, message: statement.message });
+    throw new InputError({ file, message: 'is not signed. Give the file that `mission sign`, or `--out`, wrote.' });
   await submitStatement(options, text);
 }

@@ -41,8 +41,10 @@ function objection({ ledger, facts }: Draft, statement: Authentic): Result {
   if (role && !signer.roles.includes(role)) return refuse('not_permitted', `${signer.name} is not an ${role}.`);
   if (signer.isPasskey && !FOR_PASSKEYS.includes(kind))
     return refuse('not_permitted', `A passkey cannot sign this ${kind}.`);
-  if (facts.spent?.includes(statementMark(statement)))
-    return refuse('replayed', `This ${kind} was used before, and is spent.`);
+  if (facts.spent?.includes(statementMark(statement))) {
+    const isActive = ledger.engagement?.token === statement.digest && ledger.engagement.status === 'active';
+    return refuse('replayed', `This ${kind} ${isActive ? 'is already active' : 'was used before, and is spent'}.`);
+  }
   if (payload.issued < ledger.floor && !GOOD_HOWEVER_OLD.includes(kind)) {
     const floor = new Date(ledger.floor).toISOString();
     const advice = 'Sign it again; if that time is wrong, halt and resume.';

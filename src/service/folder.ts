@@ -59,7 +59,10 @@ export class GateFolder {
     this.#sites = sites;
     this.path = resolve(path);
     if (!existsSync(this.locate(FILES.config))) {
-      throw new InputError({ file: path, message: 'is not a gate folder. Make one with `authguard init`.' });
+      const advice = existsSync(this.locate('fleet.yaml'))
+        ? `It is a fleet: use \`authguard fleet\`, or --gate ${join(path, 'robots/NAME')}.`
+        : 'Name one with --gate, or make one with `authguard init`.';
+      throw new InputError({ file: path, message: `is not a gate folder. ${advice}` });
     }
     this.config = readFile(join(path, FILES.config), configSchema);
   }

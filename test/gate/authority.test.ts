@@ -22,7 +22,7 @@ describe('a token', () => {
       message: 'The mission m is active, at version 1.',
       record: 6,
     });
-    expect(second).toMatchObject({ ...refused('replayed', 'This mission was used before, and is spent.'), record: 7 });
+    expect(second).toMatchObject({ ...refused('replayed', 'This mission is already active.'), record: 7 });
     expect(await r.last('mission')).toMatchObject({
       mission: 'm',
       version: 1,

@@ -83,7 +83,7 @@ async function run(options: Options): Promise<void> {
     `\nYour MCP client's configuration:\n  ${JSON.stringify(client)}`,
     rosbridgePort !== USUAL_PORT && `Then tell the model: "Connect to the robot at 127.0.0.1, port ${rosbridgePort}."`,
     isExposed && `Warning: ros-mcp starts out on port ${USUAL_PORT}, which is the robot's own. Move rosbridge off it.`,
-    `The model can dial any port. To keep it from the robot's own, see docs/ros-deployment.md.\n`,
+    `The model can dial any port. To keep it from the robot's own, see the package's docs/ros-deployment.md.\n`,
   ];
   const made = { folder, gate, pose, frame, mission: mission.id, expires: mission.expires, rosbridgePort, client };
   report(options, made, lines.filter(Boolean).join('\n'));

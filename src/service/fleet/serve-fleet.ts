@@ -81,6 +81,7 @@ export async function serveFleet(fleet: FleetFolder, options: FleetServeOptions)
           else if (placement.robots.has(robot)) forwarder.forward(robot, target, request, response);
           else refuse(response, NO_ROBOT);
         } else if (request.url?.startsWith(CALL_PATH)) calls(request, response);
+        else if (request.url?.startsWith('/v1/')) refuse(response, NO_ROUTE);
         else if (request.url !== '/health') mounted(request, response);
         else if (lease?.isValid === false) refuse(response, new Fault('unavailable', 'The lease has run out.'));
         else sendJson(response, { status: 'ok' });
