@@ -1,4 +1,4 @@
-import { createCipheriv, createDecipheriv, createSecretKey, type KeyObject, randomBytes } from 'node:crypto';
+import { Seal } from './seal.ts';
 import { type Hash, type Head, leafHash, Tree } from './tree.ts';
 
 export { EMPTY_HEAD, type Head } from './tree.ts';
@@ -7,9 +7,6 @@ export const RECORD_VERSION = 1;
 /** Subtrees of at least 2^6 records are stored. A proof hashes smaller ones again from the records. */
 export const LOWEST_STORED_LEVEL = 6;
 
-const NONCE_BYTES = 12;
-const TAG_BYTES = 16;
-const COUNTER_BYTES = 6;
 const SEALED = ',"sealed":"';
 
 export interface LogRecord {
@@ -31,17 +28,11 @@ export const recordStart = (seq: number, prev: Hash): string =>
 /** Writes records. Each names the hash of the one before it, and is a leaf of the tree. */
 export class Chain {
   readonly #tree: Tree;
-  readonly #sealKey: KeyObject;
-  /**
-   * A crash or a restored backup reuses sequence numbers, and a repeated GCM nonce gives the key's authority away.
-   * So each chain starts at a random one of the 2^96 nonces, and counts up from there.
-   */
-  readonly #nonce = randomBytes(NONCE_BYTES);
-  #counter = this.#nonce.readUIntBE(0, COUNTER_BYTES);
+  readonly #seal: Seal;
   #nodes: [string, unknown][] = [];
 
   constructor(head: Head, sealKey: Buffer) {
-    this.#sealKey = createSecretKey(sealKey);
+    this.#seal = new Seal(sealKey);
     this.#tree = new Tree(head, (level, index, node) => {
       if (level >= LOWEST_STORED_LEVEL) this.#nodes.push([nodeKey(level, index), node]);
     });
@@ -57,7 +48,7 @@ export class Chain {
       throw new TypeError('a record needs a time and a kind, and may not set v, seq, prev, time, sealed or secret');
     }
     const clear = `${recordStart(this.size + 1, this.#tree.last)}${time},${JSON.stringify(open).slice(1, -1)}`;
-    const text = secret === undefined ? `${clear}}` : `${clear}${SEALED}${this.#seal(clear, secret)}"}`;
+    const text = secret === undefined ? `${clear}}` : `${this.#seal.close(clear + SEALED, JSON.stringify(secret))}"}`;
     this.#tree.add(leafHash(text));
     return text;
   }
@@ -72,41 +63,26 @@ export class Chain {
     this.#nodes = [];
     return nodes;
   }
-
-  /** The rest of the record is authenticated too, so private fields cannot be moved to another. */
-  #seal(clear: string, secret: object): string {
-    this.#counter = (this.#counter + 1) % 256 ** COUNTER_BYTES;
-    this.#nonce.writeUIntBE(this.#counter, 0, COUNTER_BYTES);
-    const cipher = createCipheriv('aes-256-gcm', this.#sealKey, this.#nonce);
-    cipher.setAAD(Buffer.from(clear));
-    const encrypted = cipher.update(JSON.stringify(secret), 'utf8');
-    cipher.final();
-    return Buffer.concat([this.#nonce, encrypted, cipher.getAuthTag()]).toString('base64');
-  }
 }
 
 function usesReservedName(open: object): boolean {
   return 'v' in open || 'seq' in open || 'prev' in open || 'time' in open || 'sealed' in open || 'secret' in open;
 }
 
+const seals = new WeakMap<Buffer, Seal>();
+
 /** Throws if the text is not a record, or if its private fields do not open with the key. */
 export function readRecord(text: string, sealKey?: Buffer): LogRecord {
   const { v, prev: _prev, sealed, ...record } = JSON.parse(text);
   if (v !== RECORD_VERSION) throw new Error(`a record is in format ${v}, and this program reads ${RECORD_VERSION}`);
   if (sealKey === undefined || sealed === undefined) return record;
-  try {
-    record.secret = unseal(text.slice(0, text.lastIndexOf(SEALED)), Buffer.from(sealed, 'base64'), sealKey);
-  } catch {
+  const seal = seals.get(sealKey) ?? new Seal(sealKey);
+  seals.set(sealKey, seal);
+  const start = text.lastIndexOf(SEALED) + SEALED.length;
+  const plain = text.endsWith('"}') ? seal.open(text.slice(0, start), text.slice(start, -2)) : undefined;
+  if (plain === undefined) {
     throw new Error(`the private fields of record ${record.seq} do not open: it was changed, or the key is another's`);
   }
+  record.secret = JSON.parse(plain);
   return record;
-}
-
-function unseal(clear: string, sealed: Buffer, sealKey: Buffer): unknown {
-  const nonce = sealed.subarray(0, NONCE_BYTES);
-  const decipher = createDecipheriv('aes-256-gcm', sealKey, nonce, { authTagLength: TAG_BYTES });
-  decipher.setAAD(Buffer.from(clear)).setAuthTag(sealed.subarray(-TAG_BYTES));
-  const plain = decipher.update(sealed.subarray(NONCE_BYTES, -TAG_BYTES));
-  decipher.final();
-  return JSON.parse(plain.toString());
 }

@@ -1,11 +1,11 @@
-import { createDecipheriv } from 'node:crypto';
+import { createDecipheriv, createHmac } from 'node:crypto';
 import { expect, it } from 'vitest';
 import { Chain, EMPTY_HEAD, readRecord } from '../../src/audit/chain.ts';
 import { isHash, rootOf } from '../../src/audit/tree.ts';
 import { plainRoot, SEAL_KEY } from '../support/test-log.ts';
 
 const newChain = (head = EMPTY_HEAD) => new Chain(head, SEAL_KEY);
-const sealedOf = (text) => Buffer.from(JSON.parse(text).sealed, 'base64');
+const sealedOf = (text) => JSON.parse(text).sealed.split('.');
 
 it('writes one line of JSON that names the record before it', () => {
   const chain = newChain();
@@ -51,27 +51,51 @@ it('gives each large subtree once', () => {
   expect(chain.takeNodes()).toEqual([]);
 });
 
-it('encrypts private fields with AES-256-GCM, authenticating the rest of the record', () => {
-  const text = newChain().append(1, { kind: 'a', inner: { x: 1, sealed: 'decoy' } }, { patient: 'Zoë' });
-  const sealed = sealedOf(text);
-  const decipher = createDecipheriv('aes-256-gcm', SEAL_KEY, sealed.subarray(0, 12));
-  decipher.setAAD(Buffer.from(text.replace(/,"sealed":"[^"]+"}$/, ''))).setAuthTag(sealed.subarray(-16));
-  expect(`${Buffer.concat([decipher.update(sealed.subarray(12, -16)), decipher.final()])}`).toBe('{"patient":"Zoë"}');
-  expect(readRecord(text, SEAL_KEY).secret).toEqual({ patient: 'Zoë' });
-  expect(Object.keys(readRecord(text))).toEqual(['seq', 'time', 'kind', 'inner']);
+it('seals private fields as the manual says, with AES-256-CTR and then HMAC-SHA-256', () => {
+  const keyFor = (purpose) => createHmac('sha256', SEAL_KEY).update(`authguard record ${purpose}`).digest();
+  const chain = newChain();
+  const secrets = Array.from({ length: 40 }, (_, length) => ({ patient: 'Zoë', ward: '🏥'.repeat(length % 3), length }));
+  const texts = secrets.map((secret) => chain.append(1, { kind: 'é', inner: { x: 1, sealed: 'decoy' } }, secret));
+  const stream = createDecipheriv('aes-256-ctr', keyFor('encryption'), Buffer.from(sealedOf(texts[0])[0], 'base64url'));
+  let bytes = 0;
+  for (const [at, text] of texts.entries()) {
+    const [, offset, encrypted, tag] = sealedOf(text);
+    const mac = createHmac('sha256', keyFor('authentication').toString('hex')).update(text.slice(0, -26));
+    expect(tag).toBe(mac.digest().toString('base64', 0, 18));
+    // Each record has the key stream from where the one before it stopped.
+    expect(Number(offset)).toBe(bytes);
+    const plain = stream.update(encrypted, 'base64');
+    bytes += plain.length;
+    expect(JSON.parse(`${plain}`)).toEqual(secrets[at]);
+    expect(readRecord(text, SEAL_KEY).secret).toEqual(secrets[at]);
+  }
+  expect(Object.keys(readRecord(texts[0]))).toEqual(['seq', 'time', 'kind', 'inner']);
 });
 
-it('does not open private fields with another key, or in another record', () => {
+it('does not open private fields with another key, or after any change to their record', () => {
   const text = newChain().append(1, { kind: 'a' }, { n: 1 });
   expect(() => readRecord(text, Buffer.alloc(32))).toThrow('the private fields of record 1 do not open');
-  expect(() => readRecord(text.replace('"a"', '"b"'), SEAL_KEY)).toThrow('do not open');
+  expect(() => readRecord(`${text.slice(0, -1)},"kind":"b"}`, SEAL_KEY)).toThrow('do not open');
+  expect(() => readRecord(`${text.slice(0, -1)},"seq":2}`, SEAL_KEY)).toThrow('do not open');
+  const name = text.indexOf('sealed');
+  for (let at = 0; at < text.length; at++) {
+    const changed = `${text.slice(0, at)}${text[at] === '2' ? '3' : '2'}${text.slice(at + 1)}`;
+    if (at >= name && at < name + 'sealed'.length) expect(readRecord(changed, SEAL_KEY).secret).toBeUndefined();
+    else expect(() => readRecord(changed, SEAL_KEY)).toThrow();
+  }
 });
 
-it('never repeats a nonce, even when sequence numbers repeat', () => {
-  const nonces = [newChain(), newChain()].flatMap((chain) =>
-    Array.from({ length: 300 }, () => sealedOf(chain.append(1, { kind: 'a' }, {})).toString('hex', 0, 12)),
-  );
-  expect(new Set(nonces).size).toBe(600);
+it('starts a new key stream for each writer, since sequence numbers may repeat', () => {
+  const [one, other] = [newChain(), newChain()].map((chain) => sealedOf(chain.append(1, { kind: 'a' }, { n: 1000 })));
+  expect(one[0]).not.toBe(other[0]);
+  expect(one[2]).not.toBe(other[2]);
+});
+
+it('opens a record far into a long key stream, and takes no short key', () => {
+  const chain = newChain();
+  chain.append(1, { kind: 'a' }, { text: 'x'.repeat(2 ** 21) });
+  expect(readRecord(chain.append(1, { kind: 'a' }, { n: 1 }), SEAL_KEY).secret).toEqual({ n: 1 });
+  expect(() => new Chain(EMPTY_HEAD, Buffer.alloc(16))).toThrow('32 bytes');
 });
 
 it.each([
