@@ -59,7 +59,11 @@ export class Seal {
     if (!tag || !timingSafeEqual(Buffer.from(tag), Buffer.from(expected))) return undefined;
     const first = BigInt(`0x${Buffer.from(start, 'base64url').toString('hex')}`);
     const counter = BigInt.asUintN(8 * BLOCK, first + BigInt(Math.floor(Number(offset) / BLOCK)));
-    const stream = createDecipheriv(CIPHER, this.#key, Buffer.from(counter.toString(16).padStart(2 * BLOCK, '0'), 'hex'));
+    const stream = createDecipheriv(
+      CIPHER,
+      this.#key,
+      Buffer.from(counter.toString(16).padStart(2 * BLOCK, '0'), 'hex'),
+    );
     stream.update(Buffer.alloc(Number(offset) % BLOCK));
     return stream.update(encrypted, 'base64').toString();
   }

@@ -1,17 +1,25 @@
-import { carried, ended, freshProgress, predecessors, started } from '../mission/progress.ts';
+import { carried, ended, freshProgress, predecessors, started, travelled } from '../mission/progress.ts';
 import { changed } from '../signing/trust.ts';
 import type { Args, Scalar } from '../world/action-types.ts';
-import { activeEngagement, type Engagement, type Ledger, type Running } from './ledger.ts';
+import {
+  activeEngagement,
+  copyOfEngagement,
+  copyOfLedger,
+  type Engagement,
+  type Ledger,
+  type Open,
+  type Running,
+} from './ledger.ts';
 import type { DecisionEntry, Entry, EntryOf, Outcome, Start } from './records.ts';
 
 const KEPT_ANSWERS = 64;
 const KEPT_PETITIONS = 8;
 
-type Next = { -readonly [Key in keyof Ledger]: Ledger[Key] };
+type Next = Open<Ledger>;
 
 /** Folds one record into the ledger. It decides nothing. */
 export function apply(ledger: Ledger, entry: Entry, time: number): Ledger {
-  const next: Next = { ...ledger };
+  const next = copyOfLedger(ledger);
   next.seq++;
   next.time = time;
   switch (entry.kind) {
@@ -31,15 +39,14 @@ export function apply(ledger: Ledger, entry: Entry, time: number): Ledger {
       applyMission(next, entry);
       break;
     case 'end':
-      engage(next, () => ({ status: entry.status }));
+      engaged(next).status = entry.status;
       next.alerts = withoutMissionAlerts(next);
       break;
     case 'answer': {
       const { answer } = entry.secret;
-      engage(next, ({ answers }) => {
-        const others = answers.filter(({ action, arg }) => action !== answer.action || arg !== answer.arg);
-        return { answers: [...others, answer].slice(-KEPT_ANSWERS) };
-      });
+      const engagement = engaged(next);
+      const others = engagement.answers.filter(({ action, arg }) => action !== answer.action || arg !== answer.arg);
+      engagement.answers = [...others, answer].slice(-KEPT_ANSWERS);
       break;
     }
     case 'approval':
@@ -69,14 +76,19 @@ export function apply(ledger: Ledger, entry: Entry, time: number): Ledger {
       next.petitions = [...next.petitions, { action, text, provenance, record: next.seq, time }].slice(-KEPT_PETITIONS);
       break;
     }
-    case 'meter':
-      engage(next, ({ progress }) => ({ progress: { ...progress, distance: entry.distance } }));
+    case 'meter': {
+      const engagement = engaged(next);
+      engagement.progress = travelled(engagement.progress, entry.distance);
+    }
   }
   return next;
 }
 
-function engage(next: Next, change: (engagement: Engagement) => Partial<Engagement>): void {
-  if (next.engagement) next.engagement = { ...next.engagement, ...change(next.engagement) };
+/** The next ledger's own copy of its engagement, to change. */
+function engaged(next: Next): Open<Engagement> {
+  const engagement = copyOfEngagement(next.engagement as Engagement);
+  next.engagement = engagement;
+  return engagement;
 }
 
 function withoutMissionAlerts({ alerts }: Ledger): Ledger['alerts'] {
@@ -95,7 +107,11 @@ function applyStart(next: Next, entry: DecisionEntry, { index, until, sets, cont
   const action = entry.action as string;
   const args = entry.secret.args as Args;
   if (continues !== undefined) {
-    next.running = next.running.map((running) => (running.id === continues ? { ...running, args, until } : running));
+    next.running = next.running.map((running) =>
+      running.id === continues
+        ? { id: continues, action, args, token: running.token, index, until, sets: running.sets }
+        : running,
+    );
     return;
   }
   const engagement = activeEngagement(next);
@@ -103,9 +119,7 @@ function applyStart(next: Next, entry: DecisionEntry, { index, until, sets, cont
   next.running = [...next.running, { id: next.seq, action, args, token, index, until, sets }];
   // Once the robot sets off, nobody knows where it is until it arrives.
   if (sets?.at !== undefined) next.inferred = inferring(next, { at: null });
-  if (engagement) {
-    next.engagement = { ...engagement, progress: started(engagement.progress, token === null ? undefined : index) };
-  }
+  if (engagement) engaged(next).progress = started(engagement.progress, token === null ? undefined : index);
   if (next.alerts.length > 0 && action !== 'wait') {
     next.alerts = next.alerts.filter(({ alert }) => alert !== 'idle' && alert !== 'left_region');
   }
@@ -125,10 +139,10 @@ function applyOutcome(next: Next, entry: EntryOf<'outcome'>): void {
 
 function conclude(next: Next, running: Running, outcome: Exclude<Outcome, 'unknown'>): void {
   if (outcome === 'succeeded' && running.sets) next.inferred = inferring(next, running.sets);
-  const { engagement, time } = next;
-  if (engagement?.token !== running.token) return;
-  const progress = ended(engagement.progress, running.index, outcome, time);
-  next.engagement = { ...engagement, progress, busyAt: running.action === 'wait' ? engagement.busyAt : time };
+  if (next.engagement?.token !== running.token) return;
+  const engagement = engaged(next);
+  engagement.progress = ended(engagement.progress, running.index, outcome, next.time);
+  if (running.action !== 'wait') engagement.busyAt = next.time;
   if (outcome === 'succeeded' && next.alerts.length > 0) {
     const step = engagement.mission.steps[running.index]?.id;
     next.alerts = next.alerts.filter(({ alert, subject }) => alert !== 'overdue' || subject !== step);
@@ -169,5 +183,6 @@ function applyTrust(next: Next, { trust: change }: EntryOf<'trust'>): void {
   if (change.change !== 'revoke') return;
   const stands = ({ key }: { key: string }): boolean => !change.keys.includes(key);
   next.pending = next.pending.map((pending) => ({ ...pending, signatures: pending.signatures.filter(stands) }));
-  engage(next, ({ answers }) => ({ answers: answers.filter(stands) }));
+  const answers = next.engagement?.answers.filter(stands);
+  if (answers) engaged(next).answers = answers;
 }

@@ -2,7 +2,7 @@ import { authorize } from '../mission/authorize.ts';
 import { type Explanation, explain, notGranted, provenanceOf } from '../mission/explain.ts';
 import { fill } from '../mission/fill.ts';
 import { type CompiledGrant, type Policy, policyOf } from '../mission/policy.ts';
-import { freshProgress, type Progress } from '../mission/progress.ts';
+import { freshProgress, type Progress, travelled } from '../mission/progress.ts';
 import type { Provenance } from '../mission/provenance.ts';
 import type { Request } from '../mission/request.ts';
 import { foremost, type Part, type Violation, violation } from '../mission/violation.ts';
@@ -96,7 +96,7 @@ function grantFor({ policy, token, request }: Question, { origins }: Facts): Gra
 }
 
 function metered(progress: Progress, { distance = 0 }: Facts): Progress {
-  return distance > progress.distance ? { ...progress, distance } : progress;
+  return distance > progress.distance ? travelled(progress, distance) : progress;
 }
 
 function withoutMission({ engagement }: Ledger): Violation {

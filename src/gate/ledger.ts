@@ -84,6 +84,29 @@ export const EMPTY_LEDGER: Ledger = {
   petitions: [],
 };
 
+export type Open<Fields> = { -readonly [Key in keyof Fields]: Fields[Key] };
+
+// Each record copies these. Field by field is many times quicker than a spread, and keeps one shape.
+
+export function copyOfLedger(ledger: Ledger): Open<Ledger> {
+  const { seq, time, gate, robot, setting, trust, engagement, running, unsettled, pending } = ledger;
+  const { halt, floor, inferred, alerts, petitions } = ledger;
+  // biome-ignore format: a list of names
+  return { seq, time, gate, robot, setting, trust, engagement, running, unsettled, pending, halt, floor, inferred, alerts, petitions };
+}
+
+export function copyOfEngagement({
+  mission,
+  token,
+  status,
+  progress,
+  answers,
+  since,
+  busyAt,
+}: Engagement): Open<Engagement> {
+  return { mission, token, status, progress, answers, since, busyAt };
+}
+
 export function activeEngagement({ engagement }: Ledger): Engagement | undefined {
   return engagement?.status === 'active' ? engagement : undefined;
 }

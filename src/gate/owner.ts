@@ -11,10 +11,10 @@ import { Endings } from './endings.ts';
 import { Tally } from './flood.ts';
 import type { Facts, Input, Setting } from './inputs.ts';
 import { Journal, type Written } from './journal.ts';
-import { EMPTY_LEDGER, type Ledger } from './ledger.ts';
+import { EMPTY_LEDGER, type Ledger, type Open } from './ledger.ts';
 import { Monitor } from './monitor.ts';
 import type { GateRecord } from './records.ts';
-import { type OpenFacts, Senses } from './senses.ts';
+import { Senses } from './senses.ts';
 import { Fenced, type Store } from './store.ts';
 
 /** All in milliseconds. */
@@ -114,7 +114,7 @@ export class Owner {
     this.#keepTime();
   }
 
-  facts(): OpenFacts {
+  facts(): Open<Facts> {
     const { ledger } = this;
     const facts = this.senses.facts(ledger);
     for (const { id, until } of ledger.running) {

@@ -17,13 +17,13 @@ import type { DenialReason } from './decision.ts';
 import { type Draft, policyFor } from './draft.ts';
 import { infers } from './enforcement.ts';
 import { type Granted, hazardOf, judge, type Refused } from './judge.ts';
-import type { Ledger, Pending, Running } from './ledger.ts';
+import type { Ledger, Open, Pending, Running } from './ledger.ts';
 import type { DecisionEntry, Start } from './records.ts';
 
 const MAX_RUNNING = 16;
 const MAX_PENDING = 8;
 
-type Blank = { -readonly [Key in keyof DecisionEntry]: DecisionEntry[Key] };
+type Blank = Open<DecisionEntry>;
 
 /** `approved` is a request whose signatures are complete: both checks run on it again. */
 export function decideProposal(

@@ -1,10 +1,8 @@
 import { Observations } from '../mission/provenance.ts';
 import type { Clock } from './clock.ts';
 import type { Facts, Setting } from './inputs.ts';
-import { activeEngagement, type Ledger } from './ledger.ts';
+import { activeEngagement, type Ledger, type Open } from './ledger.ts';
 import { Telemetry } from './telemetry.ts';
-
-export type OpenFacts = { -readonly [Key in keyof Facts]: Facts[Key] };
 
 /** Where facts come from: the clock, the robot's reports and what it has observed. */
 export class Senses {
@@ -34,7 +32,7 @@ export class Senses {
     this.#zero = { mission: engagement.mission.id, metres: this.telemetry.odometer - engagement.progress.distance };
   }
 
-  facts(ledger: Ledger): OpenFacts {
+  facts(ledger: Ledger): Open<Facts> {
     const steady = this.#clock.steady();
     const engagement = activeEngagement(ledger);
     const isTimed = engagement !== undefined || ledger.running.length > 0 || ledger.pending.length > 0;

@@ -1,7 +1,7 @@
 import { EMPTY_HEAD, type Head } from '../audit/chain.ts';
 import type { Mission } from '../mission/mission.ts';
 import type { Trust } from '../signing/trust.ts';
-import { EMPTY_LEDGER, type Ledger } from './ledger.ts';
+import { copyOfEngagement, copyOfLedger, EMPTY_LEDGER, type Engagement, type Ledger } from './ledger.ts';
 import type { Commit, LogReader } from './store.ts';
 
 const SNAPSHOT_VERSION = 1;
@@ -14,7 +14,11 @@ export interface Snapshot {
 /** What to store with a commit. The trust store and the mission are large, so they are written only when they change. */
 export function snapshotValues({ head, ledger }: Snapshot, stored: Ledger): Commit['values'][number][] {
   const { trust, engagement } = ledger;
-  const small = { ...ledger, trust: null, engagement: engagement && { ...engagement, mission: null } };
+  const small: Record<keyof Ledger, unknown> = copyOfLedger(ledger);
+  const progress: Record<keyof Engagement, unknown> | null = engagement && copyOfEngagement(engagement);
+  if (progress) progress.mission = null;
+  small.trust = null;
+  small.engagement = progress;
   const values: [string, unknown][] = [['snapshot', { version: SNAPSHOT_VERSION, head, ledger: small }]];
   if (trust !== stored.trust) values.push(['trust', trust]);
   if (engagement?.mission !== stored.engagement?.mission) values.push(['mission', engagement?.mission]);

@@ -51,7 +51,11 @@ export function ended(
   if (grant >= progress.done.length) return progress;
   const done = progress.done.with(grant, outcome === 'succeeded' ? Math.max(time, 1) : NOT_DONE);
   const spent = outcome === 'failed' || outcome === 'cancelled' ? spend(progress, grant) : progress.spent;
-  return { ...progress, done, spent };
+  return { done, spent, actions: progress.actions, distance: progress.distance };
+}
+
+export function travelled({ done, spent, actions }: Progress, distance: number): Progress {
+  return { done, spent, actions, distance };
 }
 
 /** What a grant permits. Its order and its counts may change without giving back what was spent. */

@@ -54,7 +54,11 @@ it('gives each large subtree once', () => {
 it('seals private fields as the manual says, with AES-256-CTR and then HMAC-SHA-256', () => {
   const keyFor = (purpose) => createHmac('sha256', SEAL_KEY).update(`authguard record ${purpose}`).digest();
   const chain = newChain();
-  const secrets = Array.from({ length: 40 }, (_, length) => ({ patient: 'Zoë', ward: '🏥'.repeat(length % 3), length }));
+  const secrets = Array.from({ length: 40 }, (_, length) => ({
+    patient: 'Zoë',
+    ward: '🏥'.repeat(length % 3),
+    length,
+  }));
   const texts = secrets.map((secret) => chain.append(1, { kind: 'é', inner: { x: 1, sealed: 'decoy' } }, secret));
   const stream = createDecipheriv('aes-256-ctr', keyFor('encryption'), Buffer.from(sealedOf(texts[0])[0], 'base64url'));
   let bytes = 0;
