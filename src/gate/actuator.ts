@@ -78,6 +78,12 @@ export class Actuator {
     }
   }
 
+  nextLapse(): number {
+    let next = Infinity;
+    for (const until of this.#sent.values()) next = Math.min(next, until);
+    return next;
+  }
+
   /** A refresh that still waits for its commit does not keep the last velocity alive. */
   releaseHolds(steady: number): void {
     for (const [id, until] of this.#sent) {

@@ -37,6 +37,8 @@ interface Trail {
 
 /** Checks authority and safety again on each report and tick, for as long as an action runs. */
 export class Monitor {
+  /** The last check saw something that becomes a fault if it lasts: a measurement over its limit, or no pose. */
+  isTiming = false;
   readonly #setting: Setting;
   readonly #trails = new Map<number, Trail>();
   #wasInside = false;
@@ -48,6 +50,7 @@ export class Monitor {
   /** What must happen now. `isSent` says whether the robot has an action yet. */
   check(ledger: Ledger, facts: Facts, isSent: (id: number) => boolean): Input[] {
     const inputs: Input[] = [];
+    this.isTiming = false;
     for (const id of this.#trails.keys())
       if (!ledger.running.some((running) => running.id === id)) this.#trails.delete(id);
     for (const running of ledger.running) {
@@ -96,6 +99,7 @@ export class Monitor {
     const { blind_for: blindFor, motion } = action.type;
     if (blindFor !== undefined) trail.posed ??= now;
     const blind = !state.pose && blindFor !== undefined && now - (trail.posed as number) <= blindFor;
+    this.isTiming ||= blind;
 
     const breach = breachOf(policy, grant, { action, state, distance, leeway, blind });
     if (breach) return breach;
@@ -109,6 +113,7 @@ export class Monitor {
     const measured = unsafe ?? overspeed(policy, limit, state.speed ?? 0);
     trail.faulty = measured && (trail.faulty ?? { time: now, pose: state.pose });
     if (!trail.faulty) return undefined;
+    this.isTiming = true;
     const { tolerance } = policy.terms;
     const { time, pose } = trail.faulty;
     const hasGoneFar = pose && state.pose && distanceBetween(pose, state.pose) > FAULTY_METRES + 2 * tolerance.position;

@@ -18,7 +18,8 @@ import { Senses } from './senses.ts';
 import { Fenced, type Store } from './store.ts';
 
 /** All in milliseconds. */
-const BUSY_TICK = 20;
+const CLOSE_TICK = 20;
+const BUSY_TICK = 100;
 const IDLE_TICK = 250;
 const COUNT_INTERVAL = 1000;
 const RELOAD_INTERVAL = 1000;
@@ -57,7 +58,7 @@ export class Owner {
   #lastLedger = EMPTY_LEDGER;
   /** A halt that no commit has taken yet. */
   #unlatched: Input | undefined;
-  #timer: { readonly period: number; readonly cancel: () => void } | undefined;
+  #timer: { readonly due: number; readonly cancel: () => void } | undefined;
   #commit = { number: 0, since: 0 };
   #countedAt = 0;
   #reloadedAt = -Infinity;
@@ -188,6 +189,7 @@ export class Owner {
     } catch (error) {
       this.#fail(error);
     }
+    this.#keepTime();
   }
 
   writeCounts(): void {
@@ -237,7 +239,7 @@ export class Owner {
     this.#reloadedAt = steady + wait;
     const reload = (): void => void this.load().catch((next) => this.#recover(next, RELOAD_INTERVAL));
     if (wait === 0) reload();
-    else this.#timer = { period: 0, cancel: this.#parts.clock.after(wait, reload) };
+    else this.#timer = { due: Infinity, cancel: this.#parts.clock.after(wait, reload) };
   }
 
   #committed(written: readonly Written[], head: Head): void {
@@ -254,10 +256,21 @@ export class Owner {
 
   #keepTime(): void {
     if (!this.journal) return;
-    const period = this.ledger.running.length > 0 ? BUSY_TICK : IDLE_TICK;
-    if (this.#timer && this.#timer.period > 0 && this.#timer.period <= period) return;
+    const steady = this.#parts.clock.steady();
+    const wait = this.ledger.running.length > 0 ? this.#untilChange(steady) : IDLE_TICK;
+    if (this.#timer && this.#timer.due <= steady + wait + 1) return;
     this.#timer?.cancel();
-    this.#timer = { period, cancel: this.#parts.clock.after(period, this.#tick) };
+    this.#timer = { due: steady + wait, cancel: this.#parts.clock.after(wait, this.#tick) };
+  }
+
+  /** Until time alone could end a running action. A fleet's process could not look at each robot 50 times a second. */
+  #untilChange(steady: number): number {
+    const { engagement, running } = this.ledger;
+    let end = engagement?.status === 'active' ? engagement.mission.expires : Infinity;
+    for (const { until } of running) end = Math.min(end, until);
+    const due = Math.min(this.senses.steadyAt(end), this.senses.telemetry.freshUntil + 1, this.actuator.nextLapse());
+    const most = this.#monitor.isTiming ? CLOSE_TICK : BUSY_TICK;
+    return due > steady ? Math.min(Math.ceil(due - steady), most) : CLOSE_TICK;
   }
 
   readonly #tick = (): void => {

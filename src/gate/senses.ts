@@ -52,6 +52,11 @@ export class Senses {
     };
   }
 
+  /** The steady clock's reading at a time of the gate's. */
+  steadyAt(time: number): number {
+    return time - this.#offset;
+  }
+
   /** To the centimetre. */
   #distance(): number | undefined {
     return Math.max(0, Math.round((this.telemetry.odometer - (this.#zero?.metres ?? 0)) * 100) / 100) || undefined;

@@ -33,6 +33,11 @@ export class Telemetry {
     return this.#metres + this.#sinceWaypoint;
   }
 
+  /** By the steady clock: when the first part of the state that was last read goes stale. */
+  get freshUntil(): number {
+    return this.#cached?.until ?? Infinity;
+  }
+
   /** `steady` is a steady clock's time, so setting the date cannot make old state fresh. */
   report(report: StateReport, steady: number): void {
     const readings = Object.entries(report).map(

@@ -290,6 +290,27 @@ describe('authority is checked while the robot moves', () => {
     expect([r.told(), await r.ended()]).toEqual([['stop'], 'mission_expired']);
   });
 
+  it.each([
+    ['a hold lapses', ALL, drive(0.5, { seconds: 0.237 }), {}, 237, 1],
+    ['a short hold lapses', ALL, drive(0.5, { seconds: 0.013 }), {}, 13, 1],
+    ['the pose goes stale', INSIDE, go('bed'), { site: { tolerance: { stale: '1234ms' } } }, 1234, 2],
+    ['the mission expires', { ...ALL, valid_for: '1234ms' }, go('bed'), {}, 1234, 1],
+    [
+      'too high a speed has lasted',
+      ALL,
+      go('bed'),
+      { site: { tolerance: { for: '130ms' } }, state: { speed: 0.9 } },
+      130,
+      20,
+    ],
+  ])('stops with no report when %s, and not a tick later', async (_, mission, action, options, due, late) => {
+    const r = await started(mission, action, options);
+    let time = 0;
+    for (; r.told().length === 0 && time < 2000; time++) r.clock.advance(1);
+    expect(time).toBeGreaterThanOrEqual(due);
+    expect(time).toBeLessThanOrEqual(due + late);
+  });
+
   it('stops in the very update that leaves the region, and raises one alert', async () => {
     const r = await started(INSIDE, go('bed'));
     r.report(pose(15.29));
@@ -396,7 +417,7 @@ describe('authority is checked while the robot moves', () => {
     await r.gate.propose(CAMERA);
     for (const x of [8.9, 9.6]) {
       r.report(pose(x));
-      r.clock.advance(20);
+      r.clock.advance(100);
     }
     expect((await r.log('meter')).map(({ distance }) => distance)).toEqual([5.6]);
     r.report(pose(12));

@@ -32,7 +32,7 @@ export async function createAnchor({
 }: Pick<AnchorOptions, 'target' | 'origin' | 'key'>): Promise<void> {
   if (existsSync(target))
     throw new InputError({ file: target, message: "it exists, and may be another gate's anchor" });
-  await writeCheckpoint(target, origin, EMPTY_HEAD, key);
+  await writeCheckpoint(target, checkpointOf(origin, EMPTY_HEAD), key);
 }
 
 /** The file always holds the latest checkpoint. A witness, if there is one, is asked as well. */
@@ -48,8 +48,14 @@ export function openAnchor(options: AnchorOptions): Anchor {
   };
 }
 
-async function writeCheckpoint(target: string, origin: string, head: Head, key: SigningKey): Promise<string> {
-  const note = signCheckpoint({ origin, size: head.size, root: rootOf(head.frontier) }, key);
+const checkpointOf = (origin: string, { size, frontier }: Head): Checkpoint => ({
+  origin,
+  size,
+  root: rootOf(frontier),
+});
+
+async function writeCheckpoint(target: string, checkpoint: Checkpoint, key: SigningKey): Promise<string> {
+  const note = signCheckpoint(checkpoint, key);
   await mkdir(dirname(target), { recursive: true });
   await writeDurably(target, note);
   return note;
@@ -101,7 +107,9 @@ class LogAnchor implements Anchor {
 
   async #write(restarts: number, head: Head): Promise<void> {
     const { target, origin, key } = this.#options;
-    this.#see(await writeCheckpoint(target, originAfter(origin, restarts), head, key));
+    const checkpoint = checkpointOf(originAfter(origin, restarts), head);
+    this.#note = await writeCheckpoint(target, checkpoint, key);
+    this.#held = checkpoint;
   }
 
   #see(note: string | undefined): void {
