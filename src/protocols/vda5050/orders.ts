@@ -26,6 +26,9 @@ export function unsendable(action: FilledAction, dialect: Dialect): string | und
   const { type } = mappingOf(dialect, action.action);
   if (RESERVED_TYPES.includes(type)) return `The gate never sends ${type} for a planner.`;
   if (!isRoute(action, dialect)) return undefined;
+  // A vehicle that keeps orders in ROS messages cannot tell a `maxSpeed` of 0 from none, which is no limit.
+  const { speed } = action.args;
+  if (speed !== undefined && !((speed as number) > 0)) return 'An order needs a speed above 0.';
   const lost = Object.keys(action.args).find(
     (name) => name !== 'speed' && !['place', 'route'].includes(action.type.args[name]?.type as string),
   );

@@ -56,6 +56,13 @@ async function connected() {
   };
 }
 
+it('sends no order with a speed of 0, which a vehicle could take for no limit', async () => {
+  const { driver, orders, outcomes } = await connected();
+  driver.send({ ...GO, args: { to: 'rack', speed: 0 } });
+  await vi.advanceTimersByTimeAsync(0);
+  expect([orders(), outcomes()]).toEqual([[], [[1, 'failed']]]);
+});
+
 it("orders the checked coordinates on the vehicle's map, and succeeds only at the last node", async () => {
   const { driver, report, orders, outcomes, underWay } = await connected();
   driver.send(GO);
