@@ -26,9 +26,7 @@ function looksLikePython(text: string, file = ''): boolean {
 }
 
 /** Blanks what is outside Markdown fences, so that lines keep their numbers. */
-function codeIn(text: string): string {
-  const lines = text.split(/\r\n?|\n/);
-  if (!lines.some((line) => FENCE.test(line))) return text;
+function codeIn(lines: readonly string[]): string {
   let isInside = false;
   const kept = lines.map((line) => {
     if (!FENCE.test(line)) return isInside ? line : '';
@@ -46,6 +44,9 @@ export async function readAnyPlan(
 ): Promise<Plan> {
   const { file, maxActions, isPython = looksLikePython(text, file) } = source;
   if (!isPython) return { lines: readPlan(text, file), isPython };
-  const { readPython } = await import('../protocols/python/plan.ts');
-  return { lines: readPython(codeIn(text), { actions, file, maxActions }), isPython };
+  const { isPythonSyntax, readPython } = await import('../protocols/python/plan.ts');
+  const lines = text.split(/\r\n?|\n/);
+  // In a text that is Python as it stands, a fence is inside a string: an example, not the plan.
+  const isMarkdown = lines.some((line) => FENCE.test(line)) && !isPythonSyntax(text);
+  return { lines: readPython(isMarkdown ? codeIn(lines) : text, { actions, file, maxActions }), isPython };
 }

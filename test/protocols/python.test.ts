@@ -92,6 +92,11 @@ test('a plan reads the same with a BOM, CRLF, tabs, or in a model’s reply', as
   }
 });
 
+test('an example in a docstring is not run in place of the plan', async () => {
+  const plan = '"""For example:\n```python\nwait(9)\n```\n"""\nwait(1)\n';
+  expect(await read(plan, {})).toEqual(await read('\n\n\n\n\nwait(1)'));
+});
+
 test('JSON is not taken for Python, whatever words stand before it', async () => {
   const action = '{"action": "wait", "args": {"seconds": 1}}';
   for (const text of [action, `[${action}]`, `Sure, here it is:\n\`\`\`json\n${action}\n\`\`\``, `# plan\n${action}`]) {

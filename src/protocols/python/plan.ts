@@ -25,13 +25,24 @@ export interface Call {
   readonly proposal: string;
 }
 
+const plain = (text: string): string => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+
+/** Whether the text has Python's syntax, whatever a plan may hold. */
+export function isPythonSyntax(text: string): boolean {
+  try {
+    return text.length <= MAX_PYTHON_LENGTH && Boolean(new Source(plain(text), undefined, 0).parse());
+  } catch {
+    return false;
+  }
+}
+
 /** The actions that a Python plan stands for. The plan is parsed and never executed. Throws `InputError` with a line. */
 export function readPython(text: string, options: PythonOptions): Call[] {
   const { file, maxActions = MAX_REHEARSED } = options;
   if (text.length > MAX_PYTHON_LENGTH) {
     throw new InputError({ file, message: `a Python plan has at most ${MAX_PYTHON_LENGTH} characters` });
   }
-  const source = new Source(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), file, maxActions * FUEL_PER_ACTION);
+  const source = new Source(plain(text), file, maxActions * FUEL_PER_ACTION);
   const plan = new Plan(source, { ...options, maxActions });
   plan.block(source.partsOf(source.parse()), undefined, 0);
   if (plan.calls.length === 0) throw new InputError({ file, message: 'the plan calls no action' });
