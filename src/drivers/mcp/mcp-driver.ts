@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type CallToolResult, ProtocolError } from '@modelcontextprotocol/client';
 import type { Abilities, Command, Driver, ReportedOutcome, RobotLink } from '../../gate/driver.ts';
 import { textIn, type Upstream } from '../../protocols/mcp.ts';
@@ -37,13 +38,15 @@ export class McpDriver implements Driver {
   readonly #calls = new Map<number, AbortController>();
   readonly #results = new Map<number, CallToolResult>();
   #link!: RobotLink;
+  /** The latest action that may move the robot. A drafted type does not say whether it does. */
   #motion: number | undefined;
   /** Asked for while the record of the next action is being stored. */
   #early: Promise<Listing | undefined> | undefined;
   /** A stop that is on its way, and that no action has followed. */
   #stopping: Promise<void> | undefined;
   #lastStop: Promise<unknown> | undefined;
-  #secondStop: NodeJS.Timeout | undefined;
+  /** Resolves once it has been sent, or an action has taken its place. */
+  #secondStop: Promise<void> | undefined;
   #readings = { asked: 0, taken: 0 };
   #isClosed = false;
 
@@ -81,9 +84,9 @@ export class McpDriver implements Driver {
     // The gate keeps the time of a wait itself.
     if (action === 'wait' && !own(this.#settings.tools, action)) return;
     this.#calls.get(replaces ?? id)?.abort();
-    clearTimeout(this.#secondStop);
+    this.#secondStop = undefined;
     this.#stopping = undefined;
-    if (type.motion) this.#motion = id;
+    if (!type.concurrent) this.#motion = id;
     const call = new AbortController();
     this.#calls.set(id, call);
     try {
@@ -100,21 +103,21 @@ export class McpDriver implements Driver {
 
   /** Many servers go on with a call that is cancelled, so a cancelled motion gets the stop tool too. */
   cancel(id: number): Promise<void> | undefined {
-    this.#calls.get(id)?.abort();
-    return id === this.#motion ? this.#callStop() : undefined;
+    const call = this.#calls.get(id);
+    call?.abort();
+    if (id !== this.#motion) return undefined;
+    if (call) this.#stopAgainSoon();
+    return this.#callStop();
   }
 
   stop(): Promise<void> {
-    if (this.#calls.size > 0) {
-      // Over HTTP, a stop may overtake the call that it is meant to end.
-      clearTimeout(this.#secondStop);
-      this.#secondStop = setTimeout(() => this.#callStop().catch(() => {}), SECOND_STOP).unref();
-    }
+    if (this.#calls.size > 0) this.#stopAgainSoon();
     for (const call of this.#calls.values()) call.abort();
     return this.#callStop();
   }
 
   async close(): Promise<void> {
+    await this.#secondStop;
     this.#isClosed = true;
     await this.#lastStop;
     await this.#connection.close();
@@ -158,6 +161,14 @@ export class McpDriver implements Driver {
     const early = await asked;
     const isFresh = early?.client.transport && performance.now() - early.time <= LISTING_LIFETIME;
     return isFresh ? early : this.#connection.list().catch(() => undefined);
+  }
+
+  /** Over HTTP, a stop may overtake the call that it is meant to end. */
+  #stopAgainSoon(): void {
+    const second = sleep(SECOND_STOP).then(() => {
+      if (this.#secondStop === second) this.#callStop().catch(() => {});
+    });
+    this.#secondStop = second;
   }
 
   /** The stop tool is called whatever its schema has become. */

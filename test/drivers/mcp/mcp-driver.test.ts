@@ -100,6 +100,17 @@ test('a stop does not wait for the call that is running', async () => {
   expect((await gate.outcome(id)).outcome).toBe('cancelled');
 });
 
+test('a cancelled call gets the stop tool although its type is no motion, and again before the driver closes', async () => {
+  const { host, everyCall } = await wrapped();
+  const { driver } = host;
+  const called = () => everyCall().map(([name]) => name);
+  void driver.send({ id: 99, action: 'navigate', args: { to: 'far-away' }, type: { args: {} } });
+  await until(() => expect(called().at(-1)).toBe('navigate'));
+  await driver.cancel(99);
+  await driver.close();
+  expect(called().slice(-3)).toEqual(['navigate', 'stop_robot', 'stop_robot']);
+});
+
 test('if the server dies in a call, the outcome is unknown, and a new server is told to stop', async () => {
   const { use, gate, everyCall, calls } = await wrapped();
   expect((await use('pick', { object: 'fuse' })).text).toContain('unknown');
