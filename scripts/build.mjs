@@ -4,8 +4,8 @@ import { basename, dirname, join } from 'node:path';
 import { build } from 'rolldown';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-// Nearly every command needs these. Bundled, they load as a few files, not hundreds.
-const BUNDLED = ['canonicalize', 'commander', 'yaml', 'zod'];
+// Short commands need these. Bundled, they load as a few files, not hundreds.
+const BUNDLED = ['canonicalize', 'commander', 'js-yaml', 'yaml', 'zod'];
 const external = Object.keys(dependencies).filter((name) => !BUNDLED.includes(name));
 const installed = (name, file) => join(dirname(createRequire(import.meta.url).resolve(`${name}/package.json`)), file);
 const joined = (files) => files.map((file) => readFileSync(file, 'utf8')).join('\n');
@@ -36,8 +36,6 @@ const { output } = await build({
   },
   platform: 'node',
   external: (id) => external.some((name) => id === name || id.startsWith(`${name}/`)),
-  // The same parser, but its build for Node reads the environment at every token, and cannot be trimmed.
-  resolve: { alias: { yaml: installed('yaml', 'browser/index.js') } },
   plugins: [withoutChildProcesses],
   output: {
     dir: 'dist',

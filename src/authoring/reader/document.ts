@@ -152,7 +152,7 @@ export class Document {
       if (!tree) break;
       trail.push(tree);
       // Where a single item stands for a list, it is that list's first.
-      tree = key === 0 && !Array.isArray(tree.value) ? tree : tree.inner?.get(String(key));
+      tree = key === 0 && !Array.isArray(tree.value) ? tree : tree.at(key);
     }
     return tree ? [...trail, tree] : trail;
   }

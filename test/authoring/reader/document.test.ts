@@ -39,6 +39,16 @@ it('follows anchors and merges', () => {
   expect(Document.of('a: &a {x: 1, y: 2}\nb: {<<: *a, y: 3}').value.b).toEqual({ x: 1, y: 3 });
 });
 
+it('reads a closing bracket under its key, and tabs between values, and leaves text as it is', () => {
+  const text = 'a: [\n  x,\ty\n]\nb: {\n  c:\t"1\t2"\n}\nt: |\n  {\t\n  }\nlast: 1';
+  expect(Document.of(text).value).toEqual({ a: ['x', 'y'], b: { c: '1\t2' }, t: '{\t\n}\n', last: 1 });
+  expect(Document.of(text).at('last').line).toBe(10);
+});
+
+it('gives an alias the value that its anchor had where it stands', () => {
+  expect(Document.of('a: &x 1\nb: &y [*x]\nc: &x !!str 2\nd: [*y, *x]').value.d).toEqual([[1], '2']);
+});
+
 it('reads a byte order mark, CRLF and JSON indented with tabs', () => {
   expect(saved('\ufeffnames: [a]\r\nloud: Yes\r\n')).toEqual({ names: ['a'], loud: true });
   expect(saved('\ufeff{\r\n\t"loud": false\r\n}')).toEqual({ loud: false });
@@ -63,6 +73,8 @@ it.each([
   ['loud: !!js/function x', 'f.yaml:1: not valid YAML'],
   ['```yaml\nloud: no\n```', 'f.yaml:1: this is a Markdown fence'],
   ['loud:\u00a0no\nnames: a', 'f.yaml:1: this line holds a no-break'],
+  ['loud: no\nnames a\n\nsizes: {}', 'f.yaml:2: not valid YAML'],
+  ['loud: no\nnames: *a', 'f.yaml:2: unknown anchor "a"'],
   ['# nothing', 'f.yaml: is empty'],
   ['names: &a [*a]', 'nested more than'],
 ])('refuses %j', (text, message) => expect(() => parse(text)).toThrow(message));
