@@ -1,3 +1,4 @@
+import { stepWindow } from '../authoring/step-window.ts';
 import type { ActionView, MissionView, RequestView, Status } from '../gate/status.ts';
 import { describeValue } from '../mission/describe.ts';
 import type { Action } from '../world/action.ts';
@@ -35,11 +36,7 @@ export function requestText({ request, rules, signed, missing }: RequestView): s
 }
 
 function missionLines({ id, name, version, status, expires, steps, used, budget }: MissionView): string[] {
-  const first = Math.max(
-    0,
-    Math.min(steps.findIndex((step) => step.status !== 'done') - 2, steps.length - SHOWN_STEPS),
-  );
-  const shown = steps.slice(first, first + SHOWN_STEPS);
+  const shown = stepWindow(steps, SHOWN_STEPS);
   const width = Math.max(0, ...shown.map((step) => step.id.length));
   const of = (limit: number | undefined): string => (limit === undefined ? '' : ` of ${limit}`);
   return [

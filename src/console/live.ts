@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { mayApprove, type StateSummary } from '../approval/approval.ts';
+import { mayApprove, type StateSummary, summarise } from '../approval/approval.ts';
+import { stepWindow } from '../authoring/step-window.ts';
 import type { ActionView, MissionView, RequestView, Status } from '../gate/status.ts';
 import type { Mission } from '../mission/mission.ts';
 import type { Action } from '../world/action.ts';
-import { distanceTo, type Point } from '../world/geometry.ts';
+import type { Point } from '../world/geometry.ts';
 import { own } from '../world/names.ts';
 import type { Site } from '../world/site.ts';
 import type { State } from '../world/state.ts';
@@ -132,30 +133,16 @@ function stateLines({ at, holding, pose }: StateSummary): Approval['state'] {
   return Object.entries(lines).flatMap(([key, text]) => (text === undefined ? [] : [[key, shown(text)] as const]));
 }
 
-export function placesAround({ pose, at = [] }: State, { places, tolerance }: Site): string[] {
-  if (!pose) return [at].flat().map((name) => shown(name));
-  return Object.entries(places).flatMap(([name, area]) =>
-    area && distanceTo(area, pose) <= tolerance.position ? [name] : [],
-  );
+/** Regions are left out: the map shows them. */
+export function placesAround(state: State, site: Site): string[] {
+  return (summarise(state, { ...site, regions: {} }).at ?? []).map((name) => shown(name));
 }
 
-function cardOf({
-  id,
-  name,
-  version,
-  status,
-  starts,
-  expires,
-  steps,
-  granted,
-  used,
-  budget,
-}: MissionView): MissionCard {
-  const next = steps.findIndex((step) => step.status !== 'done');
-  const from = Math.max(0, Math.min(next < 0 ? Infinity : next - 2, steps.length - SHOWN_STEPS));
+function cardOf(mission: MissionView): MissionCard {
+  const { id, name, version, status, starts, expires, steps, granted, used, budget } = mission;
   return {
     ...{ id, name: shown(name), version, status, starts, expires, used, budget },
-    steps: steps.slice(from, from + SHOWN_STEPS).map((step, index) => ({ ...step, number: from + index + 1 })),
+    steps: stepWindow(steps, SHOWN_STEPS),
     stepsDone: steps.filter((step) => step.status === 'done').length,
     stepsInAll: steps.length,
     granted: granted.slice(0, SHOWN_GRANTS),
