@@ -15,7 +15,7 @@ import { openAnchor } from './anchors/anchor.ts';
 import { listenAsOwner } from './control-socket.ts';
 import { answerCalls, type Controls, localControls, type Tenure } from './controls.ts';
 import { openDriver } from './drivers/registry.ts';
-import { FILES, GateFolder } from './folder.ts';
+import { FILES, type GateFolder } from './folder.ts';
 import { openSafety } from './safety.ts';
 import type { Webhook } from './webhook.ts';
 
@@ -87,11 +87,6 @@ export async function hostIfFree(
     await release();
     throw error;
   });
-}
-
-/** Opens a gate folder in this process. Until the gate is closed, `authguard` commands go through it. */
-export async function openGate(path: string, options: HostOptions = {}): Promise<Gate> {
-  return (await hostGate(new GateFolder(path), 'serve', { realTime: false, ...options })).gate;
 }
 
 function unlock(folder: GateFolder, lock: Server, callers: ReadonlySet<Socket>): Promise<void> {

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { openGate } from '../../src/service/host.ts';
+import { openGate } from '../../src/service/library.ts';
 import { MISSION, missionText, SITE } from '../authoring/ward.ts';
 import { workplace } from '../support/simulated-gate.ts';
 

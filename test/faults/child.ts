@@ -1,7 +1,7 @@
 // A gate process for others to kill or starve of disk: child <gate folder> <missions to see ended>
 import { writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openGate } from '../../src/service/host.ts';
+import { openGate } from '../../src/service/library.ts';
 import { Crew } from './crew.ts';
 
 const [folder, missions] = process.argv.slice(2);

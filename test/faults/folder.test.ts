@@ -4,7 +4,7 @@ import { cpSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { FILES } from '../../src/service/folder.ts';
-import { openGate } from '../../src/service/host.ts';
+import { openGate } from '../../src/service/library.ts';
 import { scratchFolder } from '../support/test-log.ts';
 import { Crew } from './crew.ts';
 import { inquestOnFolder } from './inquest.ts';
