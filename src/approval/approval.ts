@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { RISKS, type Risk, valueSchema } from '../world/action-types.ts';
+import { higherRisk, RISKS, type Risk, valueSchema } from '../world/action-types.ts';
 import { distanceBetween, distanceTo, pointSchema } from '../world/geometry.ts';
-import type { Approvals, Vocabulary } from '../world/site.ts';
+import { own } from '../world/names.ts';
+import type { Approvals, Grant, Vocabulary } from '../world/site.ts';
 import type { State } from '../world/state.ts';
 
 /** Milliseconds that a request waits for signatures, at most. */
@@ -36,6 +37,11 @@ export type ApprovalRule = NonNullable<Approvals[Risk]>;
 export interface Signature {
   readonly person: string;
   readonly key: string;
+}
+
+/** From the grant, and from the action's type as the token and the site have it: never from the planner. */
+export function riskOf({ action, risk }: Grant, terms: Pick<Vocabulary, 'actions'>, site = terms): Risk {
+  return higherRisk(higherRisk(own(terms.actions, action)?.risk, risk), own(site.actions, action)?.risk);
 }
 
 /**

@@ -1,7 +1,7 @@
-import { rulesFor } from '../approval/approval.ts';
+import { riskOf, rulesFor } from '../approval/approval.ts';
 import { isNot, isOpen, isRange } from '../mission/constraint.ts';
 import { DEFAULT_ATTEMPTS, type Mission, type StandingGrant, type Step } from '../mission/mission.ts';
-import { type ActionType, higherRisk, type Risk } from '../world/action-types.ts';
+import type { ActionType } from '../world/action-types.ts';
 import type { Area } from '../world/geometry.ts';
 import { own } from '../world/names.ts';
 import type { Constraint, Grant, PlainConstraint } from '../world/site.ts';
@@ -49,10 +49,6 @@ function guardsText(word: string, guards: Grant['when'] = {}): string[] {
     const subject = key === 'at' || key === 'holding' ? `the robot is ${key}` : `${showName(key)} is`;
     return `${word} ${subject} ${constraintText(key, constraint)}`;
   });
-}
-
-export function riskOf(grant: Grant, { actions }: Pick<Mission, 'actions'>): Risk {
-  return higherRisk(grant.risk, own(actions, grant.action)?.risk);
 }
 
 export function grantText(grant: Grant): string {

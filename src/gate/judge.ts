@@ -6,10 +6,11 @@ import { freshProgress, type Progress, travelled } from '../mission/progress.ts'
 import type { Provenance } from '../mission/provenance.ts';
 import type { Request } from '../mission/request.ts';
 import { foremost, type Part, type Violation, violation } from '../mission/violation.ts';
-import type { Hazard } from '../safety/safety.ts';
+import type { Hazard, Safety } from '../safety/safety.ts';
 import type { Action, FilledAction } from '../world/action.ts';
 import { messageOf } from '../world/input-error.ts';
 import { own, quote } from '../world/names.ts';
+import type { Site } from '../world/site.ts';
 import type { Facts, Setting } from './inputs.ts';
 import { activeEngagement, type Engagement, type Ledger } from './ledger.ts';
 
@@ -40,20 +41,35 @@ interface Question {
   readonly request: Request | Violation;
 }
 
-/** The authorization check: the mission's grants first, then the emergency grants. */
-export function judge(ledger: Ledger, proposal: Action, facts: Facts, setting: Setting): Granted | Refused {
-  const engagement = activeEngagement(ledger);
+/** What the search for a grant reads. Lint and diff search in the same way, with no gate around them. */
+export type Held = Pick<Engagement, 'mission' | 'token' | 'progress' | 'answers'>;
+type Ground = { readonly site: Site; readonly safety: Pick<Safety, 'ceilings'> };
+
+/** The mission's grants first, then the emergency grants. If none takes the action, the question to explain. */
+export function seek(
+  running: Ledger['running'],
+  engagement: Held | undefined,
+  proposal: Action,
+  facts: Facts,
+  setting: Ground,
+): Granted | Question {
   const isNamed = engagement !== undefined && Object.hasOwn(engagement.mission.actions, proposal.action);
-  const ofMission = isNamed ? ask(ledger, engagement, proposal, facts, setting) : undefined;
+  const ofMission = isNamed ? ask(running, engagement, proposal, facts, setting) : undefined;
   const granted = ofMission && grantFor(ofMission, facts);
   if (granted) return granted;
 
   const mayBeEmergency = setting.site.emergency.length > 0;
-  const ofSite = ofMission && !mayBeEmergency ? ofMission : ask(ledger, undefined, proposal, facts, setting);
-  const emergency = mayBeEmergency && grantFor(ofSite, facts);
-  if (emergency) return emergency;
+  const ofSite = ofMission && !mayBeEmergency ? ofMission : ask(running, undefined, proposal, facts, setting);
+  return (mayBeEmergency && grantFor(ofSite, facts)) || (ofMission ?? ofSite);
+}
 
-  const { policy, request } = ofMission ?? ofSite;
+/** The authorization check. */
+export function judge(ledger: Ledger, proposal: Action, facts: Facts, setting: Setting): Granted | Refused {
+  const engagement = activeEngagement(ledger);
+  const found = seek(ledger.running, engagement, proposal, facts, setting);
+  if ('grant' in found) return found;
+
+  const { policy, token, request } = found;
   if ('reason' in request) {
     return {
       violation: request,
@@ -63,18 +79,18 @@ export function judge(ledger: Ledger, proposal: Action, facts: Facts, setting: S
       provenance: {},
     };
   }
-  if (ofMission) return refused(request, explain(policy, request), facts);
+  if (token !== null) return refused(request, explain(policy, request), facts);
   const violations = [engagement ? notGranted(proposal.action) : withoutMission(ledger)];
   return refused(request, { grant: undefined, violations }, facts);
 }
 
 /** Without an engagement, the question is put to the site's emergency grants. */
-function ask(
-  ledger: Ledger,
-  engagement: Engagement | undefined,
+export function ask(
+  running: Ledger['running'],
+  engagement: Held | undefined,
   proposal: Action,
   facts: Facts,
-  setting: Setting,
+  setting: Ground,
 ): Question {
   const { state, now } = facts;
   const policy = policyOf(engagement?.mission ?? setting.site);
@@ -83,7 +99,7 @@ function ask(
   if ('reason' in action) return { policy, token, request: action };
   const progress = engagement ? metered(engagement.progress, facts) : freshProgress(policy.terms);
   const answers = engagement?.answers ?? [];
-  const stream = ledger.running.find((running) => running.action === 'drive' && running.token === token)?.index;
+  const stream = running.find((each) => each.action === 'drive' && each.token === token)?.index;
   return { policy, token, request: { action, given: proposal.args, state, now, progress, answers, stream } };
 }
 

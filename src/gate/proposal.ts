@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import {
   APPROVAL_WINDOW,
   type ApprovalRule,
+  riskOf,
   rulesFor,
   shortfall,
   stillHolds,
@@ -10,7 +11,7 @@ import {
 import { deviationOf } from '../mission/violation.ts';
 import type { Hazard } from '../safety/safety.ts';
 import type { Action, FilledAction } from '../world/action.ts';
-import { DEFAULT_TIMEOUT, higherRisk, type Risk, type Scalar } from '../world/action-types.ts';
+import { DEFAULT_TIMEOUT, type Risk, type Scalar } from '../world/action-types.ts';
 import { own } from '../world/names.ts';
 import { apply } from './apply.ts';
 import type { DenialReason } from './decision.ts';
@@ -59,7 +60,7 @@ function entryFor(draft: Draft, proposal: Action, approved: Pending | undefined)
   const blocker = blockerOf(draft, verdict.action);
   if (blocker) return deny('busy', `The robot is busy with ${blocker.action}. Wait for it to end, or stop it.`);
 
-  const risk = riskOf(draft, verdict);
+  const risk = riskOf(verdict.grant.source, verdict.policy.terms, setting.site);
   const rules = rulesFor(risk, [verdict.policy.terms.approvals, setting.site.approvals]);
   if (approved && !isCovered(draft, approved, verdict, rules)) {
     return deny('approval_void', 'The robot is no longer as it was when approval was asked. Propose it again.');
@@ -136,11 +137,6 @@ function blockerOf(draft: Draft, { type }: FilledAction): Running | undefined {
     const { concurrent, motion } = typeOf(draft, other);
     return motion ? !type.motion : !concurrent;
   });
-}
-
-/** From the action's type, as the token and the site have it, and from the grant: never from the planner. */
-function riskOf({ setting }: Draft, { action, grant }: Granted): Risk {
-  return higherRisk(higherRisk(action.type.risk, grant.source.risk), own(setting.site.actions, action.action)?.risk);
 }
 
 function isCovered(

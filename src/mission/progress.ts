@@ -25,8 +25,8 @@ export function freshProgress({ steps, allow }: Grants): Progress {
 export const isDone = (progress: Progress, step: number): boolean => (progress.done[step] as number) > 0;
 
 /** A mission with no steps never completes. */
-export function isComplete(progress: Progress): boolean {
-  return progress.done.length > 0 && progress.done.every((time) => time > 0);
+export function isComplete({ done }: Progress): boolean {
+  return (done.at(-1) ?? 0) > 0 && done.every((time) => time > 0);
 }
 
 const spend = (progress: Progress, grant: number): number[] =>

@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { rulesFor } from '../../approval/approval.ts';
+import { riskOf, rulesFor } from '../../approval/approval.ts';
 import { isNot, isOpen } from '../../mission/constraint.ts';
 import type { Mission, StandingGrant, Step } from '../../mission/mission.ts';
 import { type ActionType, type ArgType, higherRisk } from '../../world/action-types.ts';
 import { own } from '../../world/names.ts';
 import type { Constraint, Grant } from '../../world/site.ts';
-import { riskOf } from '../summary.ts';
 import { isListed, mentionedIn } from './candidates.ts';
 import { Geography, valuesApart, valuesWithin } from './constraints.ts';
 import { includesAll, Order } from './walk.ts';

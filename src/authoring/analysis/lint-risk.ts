@@ -1,9 +1,8 @@
-import { rulesFor } from '../../approval/approval.ts';
+import { riskOf, rulesFor } from '../../approval/approval.ts';
 import type { Mission } from '../../mission/mission.ts';
 import { RISKS, type Value } from '../../world/action-types.ts';
 import { own } from '../../world/names.ts';
 import type { Grant } from '../../world/site.ts';
-import { riskOf } from '../summary.ts';
 import { isListed, mentionedIn } from './candidates.ts';
 import { type Finding, firstOf, granted, type Rule } from './finding.ts';
 import { argKey, type Choice, LOCATION, type Sample, Sampler } from './samples.ts';
@@ -49,7 +48,8 @@ function indexByName(all: readonly Subject[], { regions }: Mission): (names: rea
 
 const riskBypass: Rule = function* (survey) {
   const { mission } = survey;
-  const rank = (grant: Grant): number => RISKS.indexOf(riskOf(grant, mission));
+  const { site } = survey.start;
+  const rank = (grant: Grant): number => RISKS.indexOf(riskOf(grant, mission, site));
   if (!survey.grants.some(rank)) return;
   const all = [...subjects(survey, () => true)];
   const takers = indexByName(all, mission);
@@ -63,7 +63,7 @@ const riskBypass: Rule = function* (survey) {
         const { move, fault } = new Sampler(other.run, other.index).find(fixed);
         const taken = fault ? undefined : other.run.judge(move).grant;
         if (!taken || rank(taken.source) >= level) continue;
-        const [low, high] = [taken.source, guarded.grant].map((grant) => riskOf(grant, mission));
+        const [low, high] = [taken.source, guarded.grant].map((grant) => riskOf(grant, mission, site));
         const message = `${taken.name} is ${low} risk, and reaches what ${guarded.name} guards as ${high} risk.`;
         return warning('risk-bypass', { ...other, index: taken.index }, move, message);
       }
@@ -87,8 +87,9 @@ const riskBypass: Rule = function* (survey) {
 };
 
 const nobodyApproves: Rule = function* (survey) {
-  if (rulesFor('high', [survey.mission.approvals]).length > 0) return;
-  for (const subject of subjects(survey, (grant) => riskOf(grant, survey.mission) === 'high')) {
+  const { mission, site } = survey.start;
+  if (rulesFor('high', [mission.approvals, site?.approvals ?? {}]).length > 0) return;
+  for (const subject of subjects(survey, (grant) => riskOf(grant, mission, site) === 'high')) {
     const sample = granted(subject.run, subject.index);
     if (!sample) continue;
     const message = `${subject.name} is high risk, but neither the site nor the mission has "approvals" for it.`;

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { rulesFor } from '../../approval/approval.ts';
+import { riskOf, rulesFor } from '../../approval/approval.ts';
 import type { Mission } from '../../mission/mission.ts';
-import { riskOf } from '../summary.ts';
 import { Geography } from './constraints.ts';
 import { Covering, type Entry } from './covering.ts';
 

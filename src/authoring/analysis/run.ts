@@ -1,18 +1,16 @@
-import { type ApprovalRule, rulesFor } from '../../approval/approval.ts';
-import { authorize } from '../../mission/authorize.ts';
-import { fill } from '../../mission/fill.ts';
+import { type ApprovalRule, riskOf, rulesFor } from '../../approval/approval.ts';
+import { ask, type Held, seek } from '../../gate/judge.ts';
 import type { Mission } from '../../mission/mission.ts';
 import { type CompiledGrant, type Policy, policyOf } from '../../mission/policy.ts';
-import { ended, freshProgress, isComplete, type Progress, started } from '../../mission/progress.ts';
+import { ended, freshProgress, isComplete, type Progress, started, travelled } from '../../mission/progress.ts';
 import type { Answer, Request } from '../../mission/request.ts';
 import type { Violation } from '../../mission/violation.ts';
 import { createSafety } from '../../safety/rules.ts';
 import type { Safety } from '../../safety/safety.ts';
 import type { Action } from '../../world/action.ts';
 import { distanceBetween, type Point } from '../../world/geometry.ts';
-import type { Site } from '../../world/site.ts';
+import { DEFAULT_TOLERANCE, type Site } from '../../world/site.ts';
 import type { State } from '../../world/state.ts';
-import { riskOf } from '../summary.ts';
 
 /** A proposal, and all that is true when it is made. */
 export interface Move {
@@ -47,83 +45,88 @@ interface Moment {
 
 const DENIED: Verdict = { decision: 'deny', rules: [] };
 
+/** For a token that is read by itself. */
+const NO_SITE: Site = {
+  ...{ name: '', maps: {}, places: {}, regions: {}, facts: {}, actions: {}, approvals: {}, emergency: [], safety: {} },
+  tolerance: DEFAULT_TOLERANCE,
+};
+
+interface Setting {
+  readonly site: Site;
+  readonly safety: Safety;
+}
+
 /** A mission part of the way through, with no gate around it. Every verdict comes from the gate's own rules. */
 export class Run {
   readonly mission: Mission;
   readonly policy: Policy;
-  readonly site: Site | undefined;
   readonly moment: Moment;
   readonly isOver: boolean;
-  readonly #safety: Safety | undefined;
+  readonly #setting: Setting;
 
-  private constructor(mission: Mission, site: Site | undefined, safety: Safety | undefined, moment: Moment) {
+  private constructor(mission: Mission, setting: Setting, moment: Moment) {
     this.mission = mission;
     this.policy = policyOf(mission);
-    this.site = site;
-    this.#safety = safety;
+    this.#setting = setting;
     this.moment = moment;
     this.isOver = isComplete(moment.progress);
   }
 
-  /** The site adds its emergency grants, and the ceilings that omitted arguments are filled up to. */
-  static of(mission: Mission, site?: Site, moment: Partial<Moment> = {}): Run {
-    const fresh = { progress: freshProgress(mission), now: mission.starts, answers: [] };
-    return new Run(mission, site, site && createSafety(site), { ...fresh, ...moment });
+  /** The site adds its emergency grants, its risk classes and approvals, and the ceilings on omitted arguments. */
+  static of(mission: Mission, site: Site = NO_SITE, { progress, now }: Partial<Moment> = {}): Run {
+    const moment = { progress: progress ?? freshProgress(mission), now: now ?? mission.starts, answers: [] };
+    return new Run(mission, { site, safety: createSafety(site) }, moment);
   }
 
-  with(change: Partial<Moment>): Run {
-    return new Run(this.mission, this.site, this.#safety, { ...this.moment, ...change });
+  get site(): Site | undefined {
+    return this.#setting.site === NO_SITE ? undefined : this.#setting.site;
   }
 
-  request(move: Move, policy: Policy = this.policy): Request | Violation {
-    const { state } = move;
-    const action = fill(policy, move.action, state, this.#safety?.ceilings(state));
-    if ('reason' in action) return action;
-    const { now, answers } = this.moment;
-    const asked = { action, given: move.action.args, state, now, stream: undefined };
-    if (policy !== this.policy) return { ...asked, progress: freshProgress(policy.terms), answers: [] };
-    return { ...asked, progress: this.#travelled(state), answers: [...answers, ...(move.answers ?? [])] };
+  at(now: number): Run {
+    return new Run(this.mission, this.#setting, { ...this.moment, now });
+  }
+
+  /** The move as it is put to the mission's grants. */
+  request(move: Move): Request | Violation {
+    const facts = { state: move.state, now: this.moment.now };
+    return ask([], this.#engagement(move), move.action, facts, this.#setting).request;
   }
 
   judge(move: Move): Verdict {
-    const grant = this.isOver ? undefined : this.#grantIn(this.policy, move);
-    if (grant) return { ...verdictOf(grant, this.policy), grant };
-    const emergency = this.site?.emergency.length ? this.#grantIn(policyOf(this.site), move) : undefined;
-    return emergency ? verdictOf(emergency, policyOf(this.site as Site)) : DENIED;
+    const facts = { state: move.state, now: this.moment.now };
+    const found = seek([], this.isOver ? undefined : this.#engagement(move), move.action, facts, this.#setting);
+    if (!('grant' in found)) return DENIED;
+    const { grant, policy } = found;
+    const { site } = this.#setting;
+    const rules = rulesFor(riskOf(grant.source, policy.terms, site), [policy.terms.approvals, site.approvals]);
+    const decision = rules.length > 0 ? 'pending' : 'allow';
+    return { decision, rules, grant: policy === this.policy ? grant : undefined };
   }
 
   /** The run once this move has been decided, approved if need be, and carried out. */
   after(move: Move, verdict: Verdict = this.judge(move)): Run {
-    const { now, answers, trail } = this.moment;
+    const { now, pose, trail: earlier } = this.moment;
     const { decision, grant } = verdict;
-    let progress = this.#travelled(move.state);
+    let { progress, answers } = this.#engagement(move);
     if (decision !== 'deny') progress = started(progress, grant?.index);
     if (grant) progress = ended(progress, grant.index, move.fails ? 'failed' : 'succeeded', now);
-    return this.with({
-      progress,
-      answers: [...answers, ...(move.answers ?? [])],
-      pose: move.state.pose ?? this.moment.pose,
-      trail: { move, verdict, earlier: trail },
-    });
+    const moment = { progress, now, answers, pose: move.state.pose ?? pose, trail: { move, verdict, earlier } };
+    return new Run(this.mission, this.#setting, moment);
   }
 
   isOpen(index: number): boolean {
     return !this.isOver && this.policy.grant(index).availability?.(this.moment.progress) === undefined;
   }
 
-  #grantIn(policy: Policy, move: Move): CompiledGrant | undefined {
-    const request = this.request(move, policy);
-    return 'reason' in request ? undefined : authorize(policy, request);
-  }
-
-  #travelled({ pose }: State): Progress {
-    const { progress, pose: last } = this.moment;
+  /** The mission once the robot has come to where the move is made, and its answers are signed. */
+  #engagement({ state: { pose }, answers: signed }: Move): Held {
+    const { progress, answers, pose: last } = this.moment;
     const metres = pose && last ? distanceBetween(pose, last) : 0;
-    return metres > 0 && metres < Infinity ? { ...progress, distance: progress.distance + metres } : progress;
+    return {
+      mission: this.mission,
+      token: '',
+      progress: metres > 0 && metres < Infinity ? travelled(progress, progress.distance + metres) : progress,
+      answers: signed?.length ? [...answers, ...signed] : answers,
+    };
   }
-}
-
-function verdictOf({ source }: CompiledGrant, { terms }: Policy): Verdict {
-  const rules = rulesFor(riskOf(source, terms), [terms.approvals]);
-  return { decision: rules.length > 0 ? 'pending' : 'allow', rules };
 }

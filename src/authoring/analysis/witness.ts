@@ -136,7 +136,7 @@ export function witnesses(wide: Mission, narrow: Mission, doubts: Doubts, site: 
   const times = [wide.starts < now && wide.starts, narrow.expires < wide.expires && Math.max(now, narrow.expires)];
   const [start, otherStart] = [runs.at(0), others.at(0)];
   for (const time of times.filter((time) => time !== false)) {
-    const [run, other] = [start.with({ now: time }), otherStart.with({ now: time })];
+    const [run, other] = [start.at(time), otherStart.at(time)];
     firstOf(spans.keys(), (index) => differs(run, other, new Sampler(run, index).find().move));
   }
   return [...found.values()];

@@ -101,3 +101,12 @@ it('speaks of a repeated step once, and lets no flood of warnings hide an error'
   expect(result.truncated).toBe(true);
   expect(result.findings[0].severity).toBe('error');
 });
+
+it("judges a token's examples by the stricter of its own risk classes and the site's, as the gate does", () => {
+  const token = payloadOf(
+    `${MISSION}  - { action: open_door, args: { door: { from: any } } }\n`,
+    parseSite(SITE.replace(', risk: high', '')),
+  );
+  const decisions = (where) => lint(token, where).findings.map(({ example }) => example.decision);
+  expect([decisions(undefined), decisions(site)]).toEqual([['allow'], ['pending']]);
+});
