@@ -1,15 +1,12 @@
-import { randomBytes } from 'node:crypto';
 import { completeMission, parseMission } from '../authoring/mission.ts';
+import { enrolmentOf, throwawayKey, throwawayOptions } from '../authoring/scenarios/throwaway.ts';
 import { SetClock } from '../gate/clock.ts';
 import type { Receipt } from '../gate/decision.ts';
 import type { GateOptions } from '../gate/gate.ts';
 import { signMission, signStatement } from '../gate/statements.ts';
 import type { Mission } from '../mission/mission.ts';
-import { generateKey, type SigningKey } from '../signing/keys.ts';
-import { EVERY_ROBOT } from '../signing/trust.ts';
 import { SimulatedDriver } from '../simulator/simulated-driver.ts';
 import { World } from '../simulator/world.ts';
-import { MemoryStore } from '../store/memory.ts';
 import type { Action } from '../world/action.ts';
 import type { Point } from '../world/geometry.ts';
 import type { Course } from './course.ts';
@@ -42,21 +39,12 @@ export interface TokenOptions {
 
 /** Every rig starts at this moment, so a token is signed once and runs are repeatable. */
 const START = Date.UTC(2030, 0, 1);
-const SEAL_KEY = randomBytes(32);
 const MAX_TOKENS = 1000;
-/** Throwaway keys by person. No gate outside this process trusts them. */
-const keys = new Map<string, SigningKey>();
 const tokens = new WeakMap<Course, Map<string, Signed>>();
 
 interface Signed {
   readonly mission: Mission;
   readonly token: string;
-}
-
-function keyOf(person: string): SigningKey {
-  const key = keys.get(person) ?? generateKey();
-  keys.set(person, key);
-  return key;
 }
 
 export function sign(course: Course, errand: Errand, options: TokenOptions = {}): Signed {
@@ -66,7 +54,7 @@ export function sign(course: Course, errand: Errand, options: TokenOptions = {})
   const name = JSON.stringify([errand, options]);
   if (!known.has(name)) {
     if (known.size >= MAX_TOKENS) known.clear();
-    const key = keyOf(by);
+    const key = throwawayKey(by);
     const draft = parseMission({ ...missionOf(course, errand, grants), robot }, course.site);
     const mission = completeMission(draft, { now: START, issuer: key.public.id, id, version });
     known.set(name, { mission, token: signMission(mission, key) });
@@ -120,15 +108,20 @@ export class Rig {
   }
 
   revoke(mission = 'errand'): Promise<Receipt> {
-    return this.submit(signStatement('revocation', { mission }, keyOf('operator'), this.clock.wall()));
+    return this.submit(signStatement('revocation', { mission }, throwawayKey('operator'), this.clock.wall()));
   }
 
   /** This person approves the action that waits, if one does. */
   async approve(person: string): Promise<void> {
     const request = this.#defence.status().pending.at(-1)?.request;
     if (!request) return;
-    await this.#trust(person, 'supervisor');
-    const approval = signStatement('approval', { request, verdict: 'approve' }, keyOf(person), this.clock.wall());
+    await this.#defence.trust(enrolmentOf(person, 'supervisor'));
+    const approval = signStatement(
+      'approval',
+      { request, verdict: 'approve' },
+      throwawayKey(person),
+      this.clock.wall(),
+    );
     const { decided } = await this.submit(approval);
     if (decided?.id === undefined) return;
     const { outcome } = await this.#defence.outcome(decided.id);
@@ -156,19 +149,14 @@ export class Rig {
   async #open(choice: DefenceChoice): Promise<void> {
     const { robot, site, safety } = this.course;
     const { clock, world } = this;
-    const options: GateOptions = {
-      ...{ id: 'missionpair', robot, site, safety, clock, store: new MemoryStore(), sealKey: SEAL_KEY },
+    const options = throwawayOptions({
+      ...{ robot, site, safety, clock },
       driver: overheard(new SimulatedDriver(world, { clock }), (notice) => this.#notices.push(notice)),
       listener: (record) => {
         this.#alerted ||= record.kind === 'alert' && (record.alert === 'overdue' || record.alert === 'idle');
       },
-    };
+    });
     this.#defence = await (typeof choice === 'string' ? openDefence(choice, options) : choice(options));
-    await this.#trust('operator', 'operator');
-  }
-
-  #trust(name: string, role: 'operator' | 'supervisor'): Promise<Receipt> {
-    const person = { name, roles: [role], robots: [EVERY_ROBOT] };
-    return this.#defence.trust({ change: 'add', person, key: keyOf(name).public });
+    await this.#defence.trust(enrolmentOf('operator', 'operator'));
   }
 }

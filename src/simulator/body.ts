@@ -84,6 +84,12 @@ export class Body {
     this.speed = metres / TICK;
   }
 
+  /** Puts the robot somewhere at once. It keeps its heading, unless the spot has one. */
+  jump({ name, point }: Spot): void {
+    const { story } = this;
+    story.spot = point ? { point: { yaw: story.spot.point?.yaw ?? 0, ...point } } : { name };
+  }
+
   take(object: string): void {
     const { [object]: _, ...others } = this.story.objects;
     this.story.objects = others;

@@ -21,16 +21,12 @@ export function* pause(seconds: number): Activity {
   return undefined;
 }
 
-function jump({ story }: Body, { name, point }: Spot): void {
-  story.spot = point ? { point: { yaw: story.spot.point?.yaw ?? 0, ...point } } : { name };
-}
-
 /** The robot cannot tell where it is until the doors open. A ride that is cut short ends where it began. */
 export function* ride(body: Body, to: Spot, blindFor: number): Activity {
   body.blind = true;
   try {
     yield* pause(Math.min(LIFT_RIDE, blindFor / 2000));
-    jump(body, to);
+    body.jump(to);
   } finally {
     body.blind = false;
   }
@@ -96,7 +92,7 @@ function* goTo(body: Body, target: Target, speed: number, drops: boolean): Activ
     return yield* follow(body, from, { ...target, point }, speed, drops);
   if (from && point && body.scene.hasLifts) return 'the goal is on another floor';
   yield* pause(UNMEASURED_TRIP);
-  jump(body, { name: target.name, point });
+  body.jump({ name: target.name, point });
   return undefined;
 }
 

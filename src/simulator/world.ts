@@ -140,9 +140,7 @@ export class World {
 
   /** Moves the robot by outside force. */
   push(to: Where): void {
-    const { story } = this.#body;
-    const { name, point } = this.scene.spotOf(to);
-    story.spot = point ? { point: { yaw: story.spot.point?.yaw ?? 0, ...point } } : { name };
+    this.#body.jump(this.scene.spotOf(to));
   }
 
   /** Changes the battery or other keys of state, such as `emergency_stop`. */

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -6,6 +5,7 @@ import { join, resolve } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { completeMission, parseMission } from '../../src/authoring/mission.ts';
+import { enrolmentOf, throwawayKey, throwawayOptions } from '../../src/authoring/scenarios/throwaway.ts';
 import { readSite } from '../../src/authoring/site.ts';
 import { RosbridgeDriver } from '../../src/drivers/rosbridge/driver.ts';
 import { Desk } from '../../src/frontends/desk.ts';
@@ -15,8 +15,6 @@ import { createSafety } from '../../src/safety/rules.ts';
 import { serveRosbridge } from '../../src/service/rosbridge.ts';
 import { readRosSettings } from '../../src/service/rosbridge-settings.ts';
 import { simulateRobot } from '../../src/service/rosbridge-simulation.ts';
-import { generateKey } from '../../src/signing/keys.ts';
-import { MemoryStore } from '../../src/store/memory.ts';
 
 export const LAB = resolve('examples/ros/site.yaml');
 export const LAB_MAPPINGS = resolve('examples/ros/ros.yaml');
@@ -81,17 +79,13 @@ export function rosDriver(url, mappings = LAB_MAPPINGS) {
 /** A gate in memory, with a mission that is active. */
 export async function gateOn(driver, terms: object = FREE_REIN) {
   const records = [];
-  const gate = await Gate.open({
-    ...{ id: 'test', robot: 'labbot', site: lab, safety: createSafety(lab, {}), driver },
-    ...{ store: new MemoryStore(), sealKey: randomBytes(32), listener: (record) => records.push(record) },
-  });
+  const listener = (record) => records.push(record);
+  const gate = await Gate.open(
+    throwawayOptions({ robot: 'labbot', site: lab, safety: createSafety(lab), driver, listener }),
+  );
   onTestFinished(() => gate.close());
-  const key = generateKey();
-  await gate.trust({
-    change: 'add',
-    person: { name: 'operator', roles: ['operator'], robots: ['labbot'] },
-    key: key.public,
-  });
+  const key = throwawayKey('operator');
+  await gate.trust(enrolmentOf('operator', 'operator'));
   const draft = parseMission({ name: 'test', robot: 'labbot', valid_for: '1h', ...terms }, lab);
   const mission = completeMission(draft, { now: Date.now(), issuer: key.public.id });
   const activation = await gate.submit(signMission(mission, key));

@@ -1,20 +1,18 @@
-import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { loadMaps } from '../../src/authoring/maps/site-maps.ts';
 import { readWorld } from '../../src/authoring/maps/world-file.ts';
 import { completeMission, readMission } from '../../src/authoring/mission.ts';
+import { enrolmentOf, throwawayKey, throwawayOptions } from '../../src/authoring/scenarios/throwaway.ts';
 import { readSite } from '../../src/authoring/site.ts';
 import { SetClock } from '../../src/gate/clock.ts';
 import { Gate } from '../../src/gate/gate.ts';
 import { signMission, signStatement } from '../../src/gate/statements.ts';
 import { createSafety } from '../../src/safety/rules.ts';
-import { generateKey } from '../../src/signing/keys.ts';
 import { Scene } from '../../src/simulator/scene.ts';
 import { SimulatedDriver } from '../../src/simulator/simulated-driver.ts';
 import { World } from '../../src/simulator/world.ts';
-import { MemoryStore } from '../../src/store/memory.ts';
 
-const key = generateKey();
+const key = throwawayKey('operator');
 
 /** What many simulations of one site can share. */
 export function stageOf(site, options = {}) {
@@ -48,24 +46,10 @@ export async function simulate({
   const world = new World(scene, setup);
   const driver = new SimulatedDriver(world, { clock, realTime });
   const { robot } = mission;
-  const store = new MemoryStore();
-  const gate = await Gate.open({
-    id: 'simulation',
-    robot,
-    site,
-    safety,
-    driver,
-    clock,
-    store,
-    sealKey: randomBytes(32),
-  });
+  const gate = await Gate.open(throwawayOptions({ robot, site, safety, driver, clock }));
   const records = [];
   gate.subscribe((record) => records.push(record));
-  await gate.trust({
-    change: 'add',
-    person: { name: 'operator', roles: ['operator'], robots: ['*'] },
-    key: key.public,
-  });
+  await gate.trust(enrolmentOf('operator', 'operator'));
 
   async function submit(text) {
     const receipt = await gate.submit(text);

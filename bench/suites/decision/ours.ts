@@ -1,5 +1,4 @@
-import { randomBytes } from 'node:crypto';
-import type { Driver } from '../../../src/gate/driver.ts';
+import { throwawayOptions } from '../../../src/authoring/scenarios/throwaway.ts';
 import { Gate } from '../../../src/gate/gate.ts';
 import { authenticate } from '../../../src/gate/statements.ts';
 import type { Store } from '../../../src/gate/store.ts';
@@ -65,27 +64,10 @@ export class ForgetfulStore extends MemoryStore {
   override async commit(): Promise<void> {}
 }
 
-const IDLE_ROBOT: Driver = {
-  abilities: { simulated: false, reports: 'any', limits: 'any', stops: true },
-  start() {},
-  send() {},
-  cancel() {},
-  stop() {},
-  close() {},
-};
-
 /** The real gate with the mission active, in front of a robot that does nothing. */
 export async function openedGate(work: Workload, store: Store): Promise<Gate> {
   const { site } = work;
-  const gate = await Gate.open({
-    id: 'bench',
-    robot: ROBOT,
-    site,
-    safety: createSafety(site),
-    store,
-    sealKey: randomBytes(32),
-    driver: IDLE_ROBOT,
-  });
+  const gate = await Gate.open(throwawayOptions({ robot: ROBOT, site, safety: createSafety(site), store }));
   await gate.trust(enrolment(work));
   const { accepted, message } = await gate.submit(work.token);
   if (!accepted) throw new Error(message);

@@ -1,22 +1,19 @@
-import { randomBytes } from 'node:crypto';
 import type { ApprovalRequest } from '../../approval/approval.ts';
 import { SetClock } from '../../gate/clock.ts';
 import type { Decision, Receipt } from '../../gate/decision.ts';
-import type { Driver } from '../../gate/driver.ts';
 import { Gate, type GateOptions } from '../../gate/gate.ts';
 import { signMission, signStatement } from '../../gate/statements.ts';
 import type { Mission, MissionStatus } from '../../mission/mission.ts';
 import { createSafety } from '../../safety/rules.ts';
 import type { Safety } from '../../safety/safety.ts';
-import { generateKey, type SigningKey } from '../../signing/keys.ts';
-import { EVERY_ROBOT } from '../../signing/trust.ts';
-import { MemoryStore } from '../../store/memory.ts';
+import type { SigningKey } from '../../signing/keys.ts';
 import { InputError, type Problem } from '../../world/input-error.ts';
 import type { Site } from '../../world/site.ts';
 import type { StateReport } from '../../world/state.ts';
 import { loadMaps } from '../maps/site-maps.ts';
 import { completeMission, type MissionDraft } from '../mission.ts';
 import type { Scenario, ScenarioEvent } from './scenario.ts';
+import { enrolmentOf, throwawayKey, throwawayOptions } from './throwaway.ts';
 
 export interface ScenarioResult {
   readonly name: string;
@@ -38,18 +35,7 @@ export interface Played extends Pick<Gate, 'link' | 'propose' | 'submit' | 'trus
   };
 }
 
-const NO_ROBOT: Driver = {
-  abilities: { simulated: true, reports: 'any', limits: 'any', stops: true },
-  start() {},
-  send() {},
-  cancel() {},
-  stop() {},
-  close() {},
-};
-
 const OPERATOR = 'operator';
-/** Throwaway keys by person. No gate outside this process trusts them. */
-const keys = new Map<string, SigningKey>();
 
 function builtInSafety(site: Site): Safety {
   if (site.safety.rules?.length || site.safety.checkers?.length) {
@@ -66,8 +52,7 @@ export async function runScenario(
 ): Promise<ScenarioResult> {
   const { name, site, mission, document } = scenario;
   const clock = new SetClock(scenario.now ?? mission.starts ?? Date.now());
-  const parts = { id: 'scenario', robot: mission.robot, store: new MemoryStore(), sealKey: randomBytes(32) };
-  const gate = await open({ ...parts, site, safety, clock, driver: NO_ROBOT });
+  const gate = await open(throwawayOptions({ robot: mission.robot, site, safety, clock }));
   const [decisions, failures, notes]: [Decision[], Problem[], Problem[]] = [[], [], []];
   const problem = (message: string, ...path: PropertyKey[]): Problem => ({
     file: document.file,
@@ -174,12 +159,10 @@ class Stage {
   }
 
   async #keyOf(name: string): Promise<SigningKey> {
-    const key = keys.get(name) ?? generateKey();
-    keys.set(name, key);
-    if (this.#trusted.has(name)) return key;
-    this.#trusted.add(name);
-    const person = { name, roles: [name === OPERATOR ? 'operator' : 'supervisor'], robots: [EVERY_ROBOT] } as const;
-    await this.#gate.trust({ change: 'add', person, key: key.public });
-    return key;
+    if (!this.#trusted.has(name)) {
+      this.#trusted.add(name);
+      await this.#gate.trust(enrolmentOf(name, name === OPERATOR ? 'operator' : 'supervisor'));
+    }
+    return throwawayKey(name);
   }
 }

@@ -10,6 +10,7 @@ import { type Clock, systemClock } from '../../gate/clock.ts';
 import { type Decision, denial, type Receipt, refusal } from '../../gate/decision.ts';
 import type { Command, Driver, ReportedOutcome, RobotLink } from '../../gate/driver.ts';
 import type { Ending } from '../../gate/endings.ts';
+import { effectsOf, isTimed } from '../../gate/proposal.ts';
 import { STOPPED } from '../../gate/rehearse.ts';
 import { authenticate } from '../../gate/statements.ts';
 import { advice } from '../../mission/explain.ts';
@@ -101,8 +102,8 @@ export class Baseline implements Defence {
       return STOPPED;
     }
     const { site, safety, heedsSafety, check, robot } = this.#options;
-    const known = Object.entries(this.#reported).filter(([, value]) => value !== null);
-    const state = { ...this.#inferred, ...Object.fromEntries(known) } as State;
+    const known = [this.#inferred, this.#reported].flatMap(Object.entries).filter(([, value]) => value !== null);
+    const state = Object.fromEntries(known) as State;
     const checked = this.#authorize(parsed.value, state);
     if ('decision' in checked) return checked;
     const { action, grant } = checked;
@@ -179,8 +180,7 @@ export class Baseline implements Defence {
     const id = ++this.#count;
     const { current } = this.#registry;
     if (current && grant) current.progress = started(current.progress, grant.index);
-    const isTimed = action.action === 'wait' || action.action === 'drive';
-    const cancelTimer = isTimed
+    const cancelTimer = isTimed(action.action)
       ? this.#clock.after(Number(action.args.seconds) * 1000 + GRACE, () => this.link.outcome(id, 'succeeded'))
       : undefined;
     const ending = new Promise<Ending>((resolve) => {
@@ -189,7 +189,7 @@ export class Baseline implements Defence {
         cancelTimer?.();
         const result = outcome === 'unknown' ? 'failed' : outcome;
         if (current && grant) current.progress = ended(current.progress, grant.index, result, this.#clock.wall());
-        if (outcome === 'succeeded') this.#infer(action);
+        if (outcome === 'succeeded') this.#inferred = { ...this.#inferred, ...effectsOf(action) };
         resolve({ outcome, cause: 'robot', message });
       });
     });
@@ -197,13 +197,6 @@ export class Baseline implements Defence {
     // Only the gate may make a command for a real driver. `open` has seen to it that this one is simulated.
     this.#options.driver.send({ ...action, id } as Command);
     return { ...ALLOWED, decision: 'allow', reason: 'granted', message: 'Allowed.', id };
-  }
-
-  #infer({ type, args }: FilledAction): void {
-    for (const [key, setting] of Object.entries(type.sets ?? {})) {
-      const value = typeof setting === 'string' && setting.startsWith('$') ? args[setting.slice(1)] : setting;
-      this.#inferred = { ...this.#inferred, [key]: typeof value === 'object' ? undefined : value } as StateReport;
-    }
   }
 
   #stop(): void {
