@@ -4,6 +4,7 @@ import type * as z from 'zod';
 import { InputError, messageOf } from '../../world/input-error.ts';
 import { printable } from '../../world/names.ts';
 import { parseStrictJson } from '../../world/strict-json.ts';
+import { Turnstile } from './turnstile.ts';
 
 /** Why a request was turned away before the gate decided anything, and its HTTP status. */
 export const FAULTS = {
@@ -37,8 +38,12 @@ export class Fault {
 
 export const TOO_FAST = new Fault('rate_limited', 'Too many requests. Try again shortly. A stop is always taken.');
 
+/** One for the process, as the event loop is. */
+const turnstile = new Turnstile();
+
 export function send(response: ServerResponse, status: number, type: string, body: string): void {
-  response.writeHead(status, ['content-type', type, 'content-length', `${Buffer.byteLength(body)}`]).end(body);
+  response.writeHead(status, ['content-type', type, 'content-length', `${Buffer.byteLength(body)}`]);
+  turnstile.pass(() => response.end(body));
 }
 
 export function sendJson(response: ServerResponse, value: unknown, status = 200): void {
