@@ -78,6 +78,13 @@ export function readBody(request: IncomingMessage, maxBytes: number, done: (body
     tooLarge();
     return;
   }
+  const decode = (body: Buffer): void =>
+    done(isUtf8(body) ? body.toString() : new Fault('bad_request', 'The body is not UTF-8.'));
+  // Taken at once if it is all here, so that a stop which was sent after it does not overtake it.
+  if (request.complete && request.readableLength <= maxBytes) {
+    decode(request.read() ?? EMPTY);
+    return;
+  }
   const chunks: Buffer[] = [];
   let bytes = 0;
   request.on('data', (chunk: Buffer) => {
@@ -87,9 +94,7 @@ export function readBody(request: IncomingMessage, maxBytes: number, done: (body
     else chunks.push(chunk);
   });
   request.on('end', () => {
-    if (bytes > maxBytes) return;
-    const body = chunks.length > 1 ? Buffer.concat(chunks) : (chunks[0] ?? EMPTY);
-    done(isUtf8(body) ? body.toString() : new Fault('bad_request', 'The body is not UTF-8.'));
+    if (bytes <= maxBytes) decode(Buffer.concat(chunks));
   });
 }
 

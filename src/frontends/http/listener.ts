@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIP, type Socket } from 'node:net';
 import { InputError, messageOf } from '../../world/input-error.ts';
+import { Batch } from './batch.ts';
 import { Share } from './connections.ts';
 import { Fault, refuse } from './exchange.ts';
 
@@ -56,11 +57,12 @@ export async function listen(options: ListenOptions, handle: RequestListener): P
   }
   const server = tls ? await secureServer(tls) : plainServer();
   const screen = screening(options);
+  const batch = new Batch();
   server.on('request', (request, response) => {
     if (isTooDeep(request, response)) return request.socket.destroy();
     const fault = screen(request);
     if (fault) refuse(response, fault);
-    else handle(request, response);
+    else batch.add(() => handle(request, response));
   });
   await once(server.listen({ host, port, backlog: 4096 }), 'listening').catch((error) => {
     const advice = error.code === 'EADDRINUSE' ? 'it is in use. Choose another with --port' : messageOf(error);

@@ -137,3 +137,24 @@ test('a deep pipeline is cut off', async () => {
   await until(() => expect(socket.closed).toBe(true));
   expect(gate.status().records).toBeLessThan(2 * MAX_PIPELINED);
 });
+
+const posted = (folder, action) => {
+  const body = JSON.stringify(action);
+  return head('POST /v1/actions', folder, `Content-Length: ${body.length}\r\n`) + body;
+};
+
+test('a stop does not overtake the proposal that was sent before it', async () => {
+  const { port, folder, gate, robot } = await served();
+  const socket = await socketTo(port);
+  socket.write(posted(folder, go('far-away')) + head('POST /v1/stop', folder, 'Connection: close\r\n'));
+  expect(await text(socket)).toMatch(/"reason":"stopped".*"reason":"stop"/s);
+  expect([robot.sent, gate.status().running]).toEqual([[], []]);
+});
+
+test.each(['destroy', 'resetAndDestroy'])('a stop counts although its sender leaves at once, by %s', async (leave) => {
+  const { port, folder, gate, call } = await served();
+  await call('/v1/actions', go('far-away'));
+  const socket = await socketTo(port);
+  socket.write(posted(folder, { action: 'stop' }), () => socket[leave]());
+  await until(() => expect(gate.status().running).toEqual([]));
+});
