@@ -1,35 +1,43 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { type Bench, race, timingOf } from '../measure.ts';
+import { bareRecorder, inFile, inSqlite } from './http/floor.ts';
 import { opa } from './http/opa.ts';
 import { proposals, type Served, served } from './http/served.ts';
 import { type Load, type Measured, wrk } from './http/wrk.ts';
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 const SLOW_SYNC = 200;
 
 export default async function http(bench: Bench): Promise<void> {
   const gate = await served(bench);
   const peer = await opa(bench, gate.mission);
-  const echo = createServer((request, response) => {
+  const echo = await listening((request, response) => {
     const chunks: Buffer[] = [];
     request.on('data', (chunk) => chunks.push(chunk)).on('end', () => response.end(Buffer.concat(chunks)));
   });
-  await once(echo.listen(0, '127.0.0.1'), 'listening');
+  const floors = {
+    'node:http that only records, to a file': await listening(bareRecorder(inFile(bench))),
+    'node:http that only records, to SQLite': await listening(bareRecorder(await inSqlite(bench))),
+  };
   try {
-    const echoUrl = `http://127.0.0.1:${(echo.address() as AddressInfo).port}/`;
-    await throughput(bench, gate, peer.url, echoUrl);
-    await latency(bench, gate, echoUrl);
+    await throughput(bench, gate, peer.url, { 'node:http echo': echo, ...floors });
+    await latency(bench, gate, echo.url);
   } finally {
-    peer.close();
-    echo.close();
+    for (const server of [peer, echo, ...Object.values(floors)]) server.close();
     await gate.close();
   }
   await stopUnderFlood(bench, 'the default rate', 1000);
   await stopUnderFlood(bench, 'no rate limit', 1e9);
+}
+
+async function listening(handle: RequestListener): Promise<{ url: string; close(): void }> {
+  const server = createServer({ keepAliveTimeout: 0 }, handle);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`, close: () => server.close() };
 }
 
 const loadOn = ({ url, token }: Served, bodies: readonly object[]): Load => ({
@@ -57,7 +65,12 @@ async function inTurns<Name extends string>(
   return Object.fromEntries(medians);
 }
 
-async function throughput(bench: Bench, gate: Served, opaUrl: string, echoUrl: string): Promise<void> {
+async function throughput(
+  bench: Bench,
+  gate: Served,
+  opaUrl: string,
+  floors: Record<string, { url: string }>,
+): Promise<void> {
   const [mixed, allowed] = [proposals(bench, (index) => index % 2 === 1), proposals(bench, () => false)];
   const post = async (url: string, body: object): Promise<{ decision?: string; result?: boolean }> =>
     (
@@ -80,13 +93,12 @@ async function throughput(bench: Bench, gate: Served, opaUrl: string, echoUrl: s
     'OPA with its decision log, half denied': { url: opaUrl, bodies: mixed.map((input) => ({ input })) },
     'ours, all allowed': loadOn(gate, allowed),
     'OPA with its decision log, all allowed': { url: opaUrl, bodies: allowed.map((input) => ({ input })) },
-    'node:http echo': { url: echoUrl, bodies: mixed },
+    ...Object.fromEntries(Object.entries(floors).map(([name, { url }]) => [name, { url, bodies: allowed }])),
   };
   const before = gate.sent();
   const { requests } = await wrk(bench, loads['ours, all allowed'], 16, 2);
   if (gate.sent() - before < requests) throw new Error('not every allowed action reached the robot');
-  await wrk(bench, loads['ours, half denied'], 16, 1);
-  await wrk(bench, loads['OPA with its decision log, half denied'], 16, 1);
+  for (const load of Object.values(loads)) await wrk(bench, load, 16, 2);
   const rates = await inTurns(bench, loads, 16, 'perSecond');
   for (const [name, { perSecond }] of Object.entries(rates))
     bench.figure(`16 connections: ${name}`, perSecond, 'requests/s');
@@ -94,6 +106,9 @@ async function throughput(bench: Bench, gate: Served, opaUrl: string, echoUrl: s
     const ratio = rates[`ours, ${mix}`].perSecond / rates[`OPA with its decision log, ${mix}`].perSecond;
     bench.goal(`requests a second over OPA's, ${mix}`, ratio, { atLeast: 2 });
   }
+  const peer = rates['OPA with its decision log, all allowed'].perSecond;
+  for (const [name, { perSecond }] of Object.entries<Measured>(rates))
+    if (name in floors) bench.figure(`floor over OPA: ${name}`, perSecond / peer, 'x');
 }
 
 async function latency(bench: Bench, gate: Served, echoUrl: string): Promise<void> {
