@@ -11,6 +11,8 @@ export interface Figure {
   readonly value: number;
   readonly p95?: number;
   readonly p99?: number;
+  /** Where `value` is for a large input: the same for a small one. */
+  readonly small?: number;
   /** For a ratio that has a goal. */
   readonly goal?: { readonly atLeast?: number; readonly atMost?: number };
   readonly met?: boolean;
@@ -64,13 +66,19 @@ export class Bench {
   readonly scratch: string;
   /** The built command. */
   readonly command: string;
+  /** A suite with many figures may skip those whose names do not match. */
+  readonly only: RegExp;
   readonly #emit: (figure: Figure) => void;
   #state: number;
 
-  constructor({ seed, scratch, command }: Pick<Bench, 'seed' | 'scratch' | 'command'>, emit: (figure: Figure) => void) {
+  constructor(
+    { seed, scratch, command, only }: Pick<Bench, 'seed' | 'scratch' | 'command'> & { only?: string },
+    emit: (figure: Figure) => void,
+  ) {
     this.seed = seed;
     this.scratch = scratch;
     this.command = command;
+    this.only = new RegExp(only ?? '', 'i');
     this.#emit = emit;
     this.#state = seed;
   }
@@ -87,6 +95,11 @@ export class Bench {
 
   figure(name: string, value: number, unit: string): void {
     this.#emit({ name, unit, value });
+  }
+
+  /** Milliseconds for the same work on a small and on a large input. */
+  growth(name: string, small: number, large: number): void {
+    this.#emit({ name, unit: 'ms', value: large, small });
   }
 
   /** A missed goal is reported, and does not fail the run. */

@@ -14,7 +14,12 @@ const all = readdirSync(join(root, 'bench/suites')).flatMap((file) =>
 );
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { json: { type: 'boolean' }, seed: { type: 'string' }, profile: { type: 'boolean' } },
+  options: {
+    json: { type: 'boolean' },
+    seed: { type: 'string' },
+    profile: { type: 'boolean' },
+    only: { type: 'string' },
+  },
 });
 const names = positionals.length > 0 ? positionals : all;
 if (names.some((name) => !all.includes(name))) {
@@ -42,18 +47,19 @@ async function prepare() {
 
 const rounded = (value) => Number(value.toPrecision(3)).toLocaleString('en-US', { maximumFractionDigits: 4 });
 
-function show({ name, unit, value, p95, p99, goal, met }) {
+function show({ name, unit, value, p95, p99, small, goal, met }) {
+  const growth = small === undefined ? '' : `  small ${rounded(small)}  ratio ${rounded(value / small)}`;
   const tail = p95 === undefined ? '' : `  p95 ${rounded(p95)}  p99 ${rounded(p99)}`;
   const aim = goal && (goal.atLeast === undefined ? `at most ${goal.atMost}` : `at least ${goal.atLeast}`);
   console.log(
-    `  ${name.padEnd(72)} ${rounded(value).padStart(9)} ${unit}${tail}${aim ? `  ${met ? 'met' : 'MISSED'}: ${aim}` : ''}`,
+    `  ${name.padEnd(72)} ${rounded(value).padStart(9)} ${unit}${tail}${growth}${aim ? `  ${met ? 'met' : 'MISSED'}: ${aim}` : ''}`,
   );
 }
 
 /** Each suite gets a process of its own, so that none warms or pollutes another. */
 async function runSuite(name, seed) {
   const scratch = mkdtempSync(join(root, '.cache/scratch-'));
-  const settings = JSON.stringify({ seed, scratch, command: join(root, 'dist/authguard.cjs') });
+  const settings = JSON.stringify({ seed, scratch, only: values.only, command: join(root, 'dist/authguard.cjs') });
   // Biscuit needs the first flag, and on Node 20 cedar-wasm can abort without the second.
   const execArgv = ['--experimental-wasm-modules', '--no-turbo-inline-js-wasm-calls', '--expose-gc', '--no-warnings'];
   if (values.profile)

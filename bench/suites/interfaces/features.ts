@@ -1,0 +1,66 @@
+import type { Status } from '../../../src/index.ts';
+import type { Inputs } from './inputs.ts';
+import type { Operator } from './operator.ts';
+
+export interface Feature {
+  /** Runs before each timed call, which is given its result. */
+  before?(operator: Operator): unknown;
+  /** What the gate's own status must show after each. */
+  shows?(status: Status, inputs: Inputs, operator: Operator): boolean | Promise<boolean>;
+}
+
+const isIdle = ({ running }: Status): boolean => running.length === 0;
+
+/** In the order of timing. Those that read the log come first, before the others have added to it. */
+export const FEATURES = {
+  'open a gate': {},
+  'audit: the newest 50 denials': {},
+  'audit: a search that finds nothing': {},
+  'audit: prove or open a record': {},
+  'audit: verify': {},
+  'audit: export': {},
+  'audit: replay': {},
+  'an action, allowed and finished': {},
+  // Denials with nothing allowed between them are soon only counted, which is less work.
+  'an action, denied': { before: (operator) => operator.trip() },
+  'plan: dry run': {},
+  'plan: dry run of Python': {},
+  'plan: run': {
+    before: (operator) => operator.afresh(),
+    shows: ({ mission }, { plan }) => mission?.used.actions === plan.length,
+  },
+  'the mission, in words': {},
+  'list the tools': {},
+  'ask for more authority': {},
+  status: {},
+  'report state': { shows: ({ state }, { places, forbidden }) => state.pose?.x === places[forbidden]?.x },
+  'report an observation': {
+    shows: async (_, { denied }, { gate }) => (await gate.rehearse([denied]))[0]?.provenance?.to === 'camera',
+  },
+  stop: { before: (operator) => operator.busy(), shows: isIdle },
+  halt: { before: (operator) => operator.busy(), shows: (status) => isIdle(status) && status.halt !== null },
+  resume: { before: (operator) => operator.resumption(), shows: ({ halt }) => halt === null },
+  approve: { before: (operator) => operator.approval(), shows: ({ pending }) => pending.length === 0 },
+  'mission: sign': {},
+  'mission: activate': { before: (operator) => operator.token(), shows: ({ mission }) => mission?.status === 'active' },
+  'mission: update': { before: (operator) => operator.update(), shows: ({ mission }) => mission?.version !== 1 },
+  'mission: close': {
+    before: (operator) => operator.afresh().then(operator.closure),
+    shows: ({ mission }) => mission?.status === 'closed',
+  },
+  'mission: draft from words': {},
+  'mission: draft from a plan': {},
+  'mission: lint': {},
+  'mission: diff': {},
+  'scenario test': {},
+  'site: import': {},
+  'site: draw': {},
+  'make a gate': {},
+  evaluate: {},
+} satisfies Record<string, Feature>;
+
+/** A call to time, and what its answer must hold. An answer that is not text is matched as JSON. */
+export type Cell = readonly [call: (given: string) => unknown, expected: string | RegExp];
+
+/** The features that one interface offers. */
+export type Column = Partial<Record<keyof typeof FEATURES, Cell>>;
