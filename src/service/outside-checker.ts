@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { refusePlainHttp } from '../protocols/loopback.ts';
 import type { SafetyChecker } from '../safety/rule.ts';
 import { InputError } from '../world/input-error.ts';
 import type { SafetySettings } from '../world/safety-settings.ts';
@@ -27,6 +28,7 @@ export function outsideChecker(settings: NonNullable<SafetySettings['checkers']>
   const { url, timeout, token_env: variable } = settings;
   const token = variable === undefined ? undefined : process.env[variable];
   if (variable !== undefined && !token) throw new InputError(`the safety checker's token is missing: set ${variable}`);
+  if (token) refusePlainHttp(url, 'a safety checker with a token');
   const headers = { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
   return {
     name,

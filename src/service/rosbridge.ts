@@ -1,9 +1,10 @@
 import { RosbridgeDriver } from '../drivers/rosbridge/driver.ts';
 import type { Desk } from '../frontends/desk.ts';
-import { isLoopback, type Listener } from '../frontends/http/listener.ts';
+import type { Listener } from '../frontends/http/listener.ts';
 import { RosbridgeFrontEnd } from '../frontends/rosbridge/front-end.ts';
 import { stateTopics } from '../frontends/rosbridge/state-topics.ts';
 import type { Driver } from '../gate/driver.ts';
+import { isLoopback } from '../protocols/loopback.ts';
 import { TYPES } from '../protocols/ros/settings.ts';
 import { pictureOf } from '../simulator/picture.ts';
 import { SimulatedDriver } from '../simulator/simulated-driver.ts';

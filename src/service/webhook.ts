@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Gate } from '../gate/gate.ts';
 import type { GateRecord } from '../gate/records.ts';
+import { refusePlainHttp } from '../protocols/loopback.ts';
 import { InputError } from '../world/input-error.ts';
 
 export interface WebhookOptions {
@@ -52,6 +53,7 @@ function checkWebhookUrl(url: string): void {
 export function startWebhook(gate: Pick<Gate, 'robot' | 'subscribe'>, options: WebhookOptions): Webhook {
   const { url, token, timeout = 5000, retries = [1000, 5000, 30_000], grace = 2000, warn } = options;
   checkWebhookUrl(url);
+  if (token) refusePlainHttp(url, 'a webhook with a token');
   const headers = { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
   const waiting: { readonly record: number }[] = [];
   const closing = new AbortController();

@@ -2,6 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIP, type Socket } from 'node:net';
+import { isLoopback } from '../../protocols/loopback.ts';
 import { InputError, messageOf } from '../../world/input-error.ts';
 import { Batch } from './batch.ts';
 import { Share } from './connections.ts';
@@ -43,10 +44,6 @@ const LIMITS = {
   keepAlive: true,
   keepAliveInitialDelay: 30_000,
 };
-
-export function isLoopback(host: string): boolean {
-  return isIP(host) === 4 ? host.startsWith('127.') : host === 'localhost' || host === '::1';
-}
 
 export async function listen(options: ListenOptions, handle: RequestListener): Promise<Listener> {
   const { host, port, tls } = options;

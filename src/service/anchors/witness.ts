@@ -10,6 +10,7 @@ import {
 } from '../../audit/checkpoint.ts';
 import { proveConsistency, type TreeSource } from '../../audit/stored-tree.ts';
 import { EMPTY_HEAD, type Hash, type Head, rootOf } from '../../audit/tree.ts';
+import { refusePlainHttp } from '../../protocols/loopback.ts';
 import { KeyError, type SigningKey } from '../../signing/keys.ts';
 import { InputError } from '../../world/input-error.ts';
 import { quote } from '../../world/names.ts';
@@ -56,6 +57,8 @@ export class Witness {
     if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
       throw new InputError(`the witness's address must be an http or https URL, not ${quote(url)}`);
     }
+    // The protocol signs a witness's agreement, but not its objections.
+    refusePlainHttp(url, 'a witness');
     this.#url = `${url.replace(/\/+$/, '')}/add-checkpoint`;
     this.#witness = readWitnessKey(witnessKey);
     this.#key = key;

@@ -5,6 +5,7 @@ import { readFile } from '../../authoring/reader/document.ts';
 import * as field from '../../authoring/reader/fields.ts';
 import type { Endpoint } from '../../drivers/mcp/connection.ts';
 import { McpDriver } from '../../drivers/mcp/mcp-driver.ts';
+import { refusePlainHttp } from '../../protocols/loopback.ts';
 import { InputError } from '../../world/input-error.ts';
 import type { OpenDriver } from './registry.ts';
 
@@ -32,8 +33,11 @@ const settingsSchema = z.strictObject({
 
 /** `server` is a URL, or a command line that may start with NAME=value. No shell runs it. */
 export function endpointOf(server: string, folder: string, passed: readonly string[] = []): Endpoint {
-  if (/^https?:\/\//i.test(server) && URL.canParse(server))
-    return { url: new URL(server), token: process.env.AUTHGUARD_MCP_TOKEN };
+  if (/^https?:\/\//i.test(server) && URL.canParse(server)) {
+    const token = process.env.AUTHGUARD_MCP_TOKEN;
+    if (token) refusePlainHttp(server, 'an MCP server with a token');
+    return { url: new URL(server), token };
+  }
   const words = parse(server, (name) => `$${name}`);
   const start = words.findIndex((word) => typeof word !== 'string' || !/^\w+=/.test(word));
   if (start < 0 || !words.every((word) => typeof word === 'string')) {

@@ -1,5 +1,4 @@
 import { RosbridgeDriver } from '../../drivers/rosbridge/driver.ts';
-import { isLoopback } from '../../frontends/http/listener.ts';
 import { InputError } from '../../world/input-error.ts';
 import { printable } from '../../world/names.ts';
 import { readRosSettings } from '../rosbridge-settings.ts';
@@ -10,8 +9,6 @@ export function checkRosbridgeUrl(url: string): URL {
   if (parsed && /^wss?:\/\//i.test(url) && !parsed.hash) return parsed;
   throw new InputError('The address of rosbridge is a URL such as ws://127.0.0.1:9090.');
 }
-
-export const isLocal = ({ hostname }: URL): boolean => isLoopback(hostname.replace(/^\[|\]$/g, ''));
 
 export const openDriver: OpenDriver = ({ url, site, settings }) =>
   new RosbridgeDriver({

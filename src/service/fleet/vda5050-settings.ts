@@ -4,7 +4,7 @@ import { Document, readText } from '../../authoring/reader/document.ts';
 import * as field from '../../authoring/reader/fields.ts';
 import { Names } from '../../authoring/reader/spelling.ts';
 import type { BrokerOptions } from '../../drivers/vda5050/broker.ts';
-import { isLoopback } from '../../frontends/http/listener.ts';
+import { isLocal } from '../../protocols/loopback.ts';
 import {
   type ActionMapping,
   type Dialect,
@@ -120,7 +120,7 @@ function brokerOf(url: URL, { tls = {}, password_file: passwordFile, ...settings
     decodeURIComponent(url.password) || read(passwordFile)?.trim() || process.env.AUTHGUARD_MQTT_PASSWORD;
   const isPlain = url.protocol === 'mqtt:';
   if (isPlain && Object.keys(tls).length > 0) throw new InputError('The settings name TLS files, so use mqtts://.');
-  if (isPlain && password && !settings.plain_password && !isLoopback(url.hostname.replace(/^\[|\]$/g, ''))) {
+  if (isPlain && password && !settings.plain_password && !isLocal(url)) {
     throw new InputError(
       "The broker's password would cross the network in the clear. Use mqtts://, or set `plain_password: true`.",
     );
