@@ -20,6 +20,18 @@ function start(cwd, ...args) {
   return { end, next: async () => JSON.parse((await lines.next()).value) };
 }
 
+test('quickstart does not leave the robot on the port that ros-mcp starts out on', async () => {
+  // The folder exists, so nothing would be dialled even without the refusal.
+  const { status, stderr } = await workplace().authguard(
+    'quickstart',
+    '--driver',
+    'ws://127.0.0.1:9090',
+    '--folder',
+    '.',
+  );
+  expect([status, stderr]).toEqual([2, expect.stringContaining('would reach the robot and not the gate')]);
+});
+
 test('quickstart fences a simulated robot in, and doctor checks the result', async () => {
   const { path, authguard } = workplace();
   const robot = start(path('.'), 'simulate', '--port', '0');

@@ -43,7 +43,7 @@ export default function quickstart(program: Command): void {
     .option('--robot <name>', "the robot's identity", 'robot')
     .option('--driver-settings <file>', 'a mappings file, for a namespace or other names')
     .option('--key <file>', "an operator's key to sign with (default: a new one)")
-    .option('--rosbridge-port <number>', 'the port for rosbridge clients (default: 9090, or 9091)', portNumber)
+    .option('--rosbridge-port <number>', 'the port for rosbridge clients (default: 9090)', portNumber)
     .option('--port <number>', 'the port of the HTTP API', portNumber, 7410)
     .addOption(jsonOption())
     .addHelpText(
@@ -93,12 +93,20 @@ async function run(options: Options): Promise<void> {
 
 /** A port that is taken is found out before any file is written. */
 async function choosePorts({ driver, ...asked }: Options): Promise<{ rosbridgePort: number; isExposed: boolean }> {
-  const [{ openPort }, { checkRosbridgeUrl, isLocal }] = await Promise.all([
+  const [{ openPort }, { checkRosbridgeUrl }, { isLocal }] = await Promise.all([
     import('../../service/rosbridge-port.ts'),
     import('../../service/drivers/rosbridge.ts'),
+    import('../../protocols/loopback.ts'),
   ]);
   const robot = checkRosbridgeUrl(driver);
   const isExposed = isLocal(robot) && Number(robot.port) === USUAL_PORT;
+  if (isExposed && asked.rosbridgePort === undefined) {
+    throw new InputError(
+      `ros-mcp starts out on port ${USUAL_PORT}, so it would reach the robot and not the gate. Move rosbridge:\n` +
+        '  ros2 launch rosbridge_server rosbridge_websocket_launch.xml address:=127.0.0.1 port:=9091\n' +
+        'For a client that you point at the gate yourself, give --rosbridge-port.',
+    );
+  }
   const tried = async (port: number, option: string): Promise<number> => {
     const listener = await openPort({ port }, (socket) => socket.terminate()).catch(() => {
       throw new InputError(`Cannot listen on port ${port}. Choose another with ${option}.`);
@@ -107,6 +115,5 @@ async function choosePorts({ driver, ...asked }: Options): Promise<{ rosbridgePo
     return listener.port;
   };
   await tried(asked.port, '--port');
-  const wanted = asked.rosbridgePort ?? (isExposed ? USUAL_PORT + 1 : USUAL_PORT);
-  return { rosbridgePort: await tried(wanted, '--rosbridge-port'), isExposed };
+  return { rosbridgePort: await tried(asked.rosbridgePort ?? USUAL_PORT, '--rosbridge-port'), isExposed };
 }
