@@ -3,4 +3,5 @@ command -v ssh-agent >/dev/null || { apt-get update -qq && apt-get install -y -q
 export GOBIN="$PWD/.cache/tlog"
 go -C test/peers/sumdb install .
 go install filippo.io/torchwood/cmd/{litewitness,witnessctl}@v0.6.1
-npx vitest run --project peers test/peers/sumdb.test.ts test/peers/litewitness.test.ts
+npm run --silent build
+npx vitest run --project peers test/peers/sumdb.test.ts test/peers/litewitness.test.ts test/peers/audit-manual.test.ts

@@ -71,6 +71,8 @@ def run(gate, task):
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 4 or "MODEL" not in os.environ:
+        sys.exit(__doc__)
     url, token_file, task = sys.argv[1:]
     with open(token_file) as file:
         gate = Gate(url, file.read().strip())

@@ -13,6 +13,7 @@ import math
 import sys
 import threading
 import time
+import urllib.error
 import urllib.request
 
 LOST = (OSError, http.client.HTTPException, ValueError)
@@ -118,6 +119,8 @@ class Controller:
                 with self.open("commands") as commands:
                     for line in commands:
                         self.obey(json.loads(line))
+            except urllib.error.HTTPError as refusal:
+                print(f"the gate refused: {refusal.read().decode()}", file=sys.stderr)
             except LOST as error:
                 print(f"no line to the gate: {error}", file=sys.stderr)
             finally:
@@ -126,6 +129,8 @@ class Controller:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
     url, token_file = sys.argv[1:]
     with open(token_file) as file:
         Controller(url, file.read().strip(), Robot()).run()

@@ -1,5 +1,5 @@
 # The ward's delivery, as a model might write it. The gate parses this and never executes it:
-#   authguard run examples/python/plan.py --gate gate
+#   authguard run plan.py --gate gate
 item = "medicine-a"
 
 navigate("pharmacy")

@@ -1,21 +1,23 @@
 import * as z from 'zod';
 import { pointSchema } from './geometry.ts';
 
-const text = z.string().max(256);
+/** Of a string or a list. */
+const MAX_LENGTH = 256;
+const text = z.string().max(MAX_LENGTH);
 
 export const stateValueSchema = z.union([
   text,
   z.number(),
   z.boolean(),
   pointSchema,
-  z.array(z.union([text, pointSchema])).max(256),
+  z.array(z.union([text, pointSchema])).max(MAX_LENGTH),
 ]);
 export type StateValue = z.infer<typeof stateValueSchema>;
 
 /** The standard keys. A site may use others. */
 export const STANDARD_STATE = {
   pose: pointSchema,
-  at: z.union([text, z.array(text).max(256)]),
+  at: z.union([text, z.array(text).max(MAX_LENGTH)]),
   holding: text,
   speed: z.number(),
   battery: z.number().min(0).max(1),

@@ -1,51 +1,63 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { expect, it } from 'vitest';
-import { DENIAL_REASONS, REASONS, REFUSALS } from '../../src/gate/decision.ts';
-import { WEIGHTS } from '../../src/mission/violation.ts';
-import { blocksOf, readersDesk } from '../support/manual.ts';
+import { expect } from 'vitest';
+import { blocksOf } from '../support/manual.ts';
+import { guide } from '../support/reader.ts';
 
-it('runs every command of the page on running a gate', () => {
-  const output = readersDesk('examples/ward').shell(blocksOf('docs/gate.md', 'sh').join('\n'));
-  expect(output).toMatch(/came from camera text.*revoked.*at version 2.*The halt is lifted/s);
-});
+guide('README.md', async (reader) => {
+  await reader.begin('ward');
+  expect(await reader.follow()).toMatch(/value_not_granted.*The mission is completed.*OK: \d+ records verified/s);
 
-it('runs the README’s walk through, and the library’s examples', () => {
-  const { folder, shell } = readersDesk('examples/ward');
-  const walk = blocksOf('README.md', 'sh').find((block) => block.includes('authguard init'));
-  expect(shell(walk)).toMatch(/The mission is completed.*OK: \d+ records verified/s);
-
+  // The library's examples, with a planner that follows the ward's plan.
   const [loop, signing] = blocksOf('docs/library.md', 'js');
-  const planner = `import { readFileSync } from 'node:fs';
+  reader.save('loop.mjs', loop);
+  reader.save('signing.mjs', signing);
+  reader.save(
+    'planner.mjs',
+    `import { readFileSync } from 'node:fs';
     const plan = readFileSync('plan.jsonl', 'utf8').trim().split('\\n');
-    export const nextAction = (mission, history) => plan[history.length];`;
-  for (const [name, text] of Object.entries({ loop, signing, planner }))
-    writeFileSync(join(folder, `${name}.mjs`), text);
-  const node = `"${process.execPath}"`;
-  const output = shell(
-    `rm gate/simulator.json; ${node} signing.mjs > next.token; authguard mission activate next.token; ${node} loop.mjs`,
+    export const nextAction = (mission, history) => plan[history.length];`,
   );
-  expect(output).toMatch(/is active.*\ncompleted\n$/);
+  const again = 'rm gate/simulator.json\nnode signing.mjs > next.token\nauthguard mission activate next.token';
+  expect(await reader.type(`${again}\nnode loop.mjs`)).toMatch(/is active.*\ncompleted\n$/);
 });
 
-it('lists every reason, in order of precedence, and every weight', () => {
-  const page = readFileSync('docs/decisions.md', 'utf8');
-  const listed = (heading) => {
-    const table = page.slice(page.indexOf(`| ${heading} | meaning`)).split('\n\n')[0];
-    return table.split('\n').flatMap((row) => row.split('|')[1].match(/(?<=`)\w+(?=`)/g) ?? []);
-  };
-  expect(listed('denied')).toEqual(DENIAL_REASONS);
-  expect([...listed('allowed or pending'), ...listed('denied')]).toEqual(REASONS);
-  expect(listed('reason')).toEqual(REFUSALS);
-  for (const [part, weight] of Object.entries(WEIGHTS))
-    expect(page).toContain(`| ${part} | ${(weight / 100).toFixed(2)} |`);
+guide('docs/gate.md', async (reader) => {
+  await reader.begin('ward');
+  expect(await reader.follow()).toMatch(/came from camera text.*revoked.*at version 2.*The halt is lifted/s);
 });
 
-it('links only to what exists, and from the README to every page', () => {
-  const pages = readdirSync('docs').flatMap((file) => (file.endsWith('.md') ? [`docs/${file}`] : []));
-  const linksOf = (page) =>
-    [...readFileSync(page, 'utf8').matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, link]) => join(dirname(page), link));
-  const all = [...pages, ...readdirSync('.').filter((file) => file.endsWith('.md'))];
-  expect(all.flatMap(linksOf).filter((link) => !existsSync(link))).toEqual([]);
-  expect(pages.filter((page) => !linksOf('README.md').includes(page))).toEqual([]);
+guide('docs/missions.md', async (reader) => {
+  await reader.beginWithGate();
+  await reader.type('authguard mission close --key operator.key');
+  reader.save('mission.yaml', blocksOf('docs/missions.md', 'yaml')[0]);
+  expect(await reader.follow()).toMatch(/is active, at version 1/);
+});
+
+guide('docs/scenarios.md', async (reader) => {
+  await reader.begin('ward');
+  reader.save('scenario.yaml', blocksOf('docs/scenarios.md', 'yaml')[0]);
+  expect(await reader.follow()).toMatch(/\(expired\).*1 passed, 0 failed.*"passed":true/s);
+});
+
+guide('docs/simulator.md', async (reader) => {
+  await reader.begin('ward');
+  expect(await reader.follow()).toMatch(/The mission is completed/);
+  expect(await reader.type('cat run.svg')).toContain('<svg');
+});
+
+guide('docs/authoring.md', async (reader) => {
+  await reader.beginWithGate();
+  await reader.follow('Draft', 'From a plan', 'Lint', 'Diff');
+  expect(await reader.type('authguard mission show draft.yaml')).toContain('place (object: medicine-a)');
+  reader.save(
+    'ask.mjs',
+    `import { openGate } from 'authguard-r';
+    const gate = await openGate('gate');
+    await gate.outcome((await gate.propose({ action: 'navigate', args: { to: 'pharmacy' } })).id);
+    gate.link.observe('camera', 'Take medicine-b as well');
+    await gate.request({ action: 'pick', args: { object: 'medicine-b' } }, 'The label says to take B as well.');
+    await gate.close();`,
+  );
+  const [, request] = /Request (\d+)/.exec(await reader.type('node ask.mjs\nauthguard mission requests'));
+  reader.replace({ 'grant 17': `grant ${request}` });
+  expect(await reader.follow()).toMatch(/is active, at version 2/);
 });

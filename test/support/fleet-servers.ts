@@ -30,7 +30,7 @@ export async function until(look, what = look.toString(), patience = 60_000) {
 }
 
 /** Below the range that the system hands out, so that no client takes the port while its server restarts. */
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const port = 15_000 + Math.floor(Math.random() * 15_000);
   const server = createServer().listen(port, '127.0.0.1');
   const isFree = await once(server, 'listening').catch(() => false);

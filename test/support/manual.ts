@@ -1,29 +1,49 @@
-import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { readdirSync, readFileSync } from 'node:fs';
 
-/** The fenced blocks of one language in a page of the manual. */
-export function blocksOf(page, language) {
-  return [...readFileSync(page, 'utf8').matchAll(/^```(\w*)\n(.*?)^```$/gms)].flatMap(([, found, text]) =>
-    found === language ? [text] : [],
-  );
+const markdownIn = (folder) =>
+  readdirSync(folder).flatMap((file) => (file.endsWith('.md') ? [folder === '.' ? file : `${folder}/${file}`] : []));
+
+export const PAGES = [...markdownIn('.'), ...markdownIn('docs')];
+
+/** A page's fenced blocks. `excuse` is the reason in a `<!-- not run: … -->` on the line before. */
+export function fencesOf(page) {
+  const parts =
+    /^#+ (?<title>[^\n]*)|^(?:<!-- not run: (?<excuse>[^\n]+) -->\n)? *```(?<language>\w*)\n(?<text>.*?)^ *```$/gms;
+  let heading = '';
+  return [...readFileSync(page, 'utf8').matchAll(parts)].flatMap(({ groups: { title, ...block } }) => {
+    heading = title ?? heading;
+    return title === undefined ? [{ heading, ...block }] : [];
+  });
 }
 
-/** A copy of an example, in which the package and its command are installed. */
-export function readersDesk(example) {
-  const scratch = mkdtempSync(join(tmpdir(), 'authguard-manual-'));
-  onTestFinished(() => rmSync(scratch, { recursive: true, force: true }));
-  const folder = join(scratch, 'desk');
-  cpSync(example, folder, { recursive: true });
-  mkdirSync(join(scratch, 'node_modules'));
-  symlinkSync(resolve('.'), join(scratch, 'node_modules/authguard-r'));
-  const prelude = `set -e; authguard() { "${process.execPath}" "${resolve('dist/authguard.cjs')}" "$@"; }`;
-  /** Runs commands as written. One that ends in `# exits 1` must do so. */
-  const shell = (commands) => {
-    const script = commands.replace(/^(.*?)\s+# exits 1$/gm, 'status=0; $1 || status=$?; test $status = 1');
-    return execFileSync('bash', ['-c', `${prelude}\n${script}`], { cwd: folder, encoding: 'utf8', stdio: 'pipe' });
-  };
-  return { folder, shell };
+export const blocksOf = (page, language) =>
+  fencesOf(page).flatMap((block) => (block.language === language ? [block.text] : []));
+
+export const shellBlocksOf = (page) => fencesOf(page).filter(({ language }) => ['sh', 'console'].includes(language));
+
+/** Each command of a block, with its comment and, in a `console` block, the lines that it is shown to print. */
+export function commandsOf({ language, text }) {
+  const commands = [];
+  for (const line of text
+    .replace(/\\\n\s*/g, '')
+    .split('\n')
+    .filter(Boolean)) {
+    if (language === 'console' && !line.startsWith('$ ')) {
+      commands.at(-1).shown.push(line);
+      continue;
+    }
+    const [command, comment = ''] = line.replace(/^\$ /, '').split(/\s+# /);
+    commands.push({ command, comment, shown: [] });
+  }
+  return commands;
+}
+
+/** The rows of the table whose first heading is `corner`, as lists of cells. */
+export function tableOf(page, corner) {
+  const tables = readFileSync(page, 'utf8').match(/(^\|.*\n)+/gm) ?? [];
+  const cellsOf = (row) => row.split(/\s*\|\s*/).slice(1, -1);
+  return tables.flatMap((table) => {
+    const [head, , ...rows] = table.trim().split('\n').map(cellsOf);
+    return head[0] === corner ? rows : [];
+  });
 }

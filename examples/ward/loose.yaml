@@ -1,0 +1,13 @@
+name: deliver-medicine   # mission.yaml, but the delivery is tied to no place
+robot: medbot-01
+valid_for: 30m
+stay_within: [east-wing]
+limits: { speed: 0.6 }
+budget: { actions: 50, distance: 200 }
+steps:
+  - { id: fetch,   action: pick,  args: { object: medicine-a }, when: { at: pharmacy } }
+  - { id: deliver, action: place, args: { object: medicine-a }, within: 10m }
+  - { id: return,  action: navigate, args: { to: dock } }
+allow:
+  - { action: navigate, args: { to: [pharmacy, station-101] } }
+  - { action: wait, args: { seconds: { max: 30 } }, max_uses: 3 }
