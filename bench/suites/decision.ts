@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Chain, EMPTY_HEAD, readRecord } from '../../src/audit/chain.ts';
 import type { Gate } from '../../src/gate/gate.ts';
 import type { GateRecord } from '../../src/gate/records.ts';
+import type { Store } from '../../src/gate/store.ts';
 import { explain } from '../../src/mission/explain.ts';
 import { fill } from '../../src/mission/fill.ts';
 import { policyOf } from '../../src/mission/policy.ts';
@@ -123,6 +124,26 @@ async function inMemory(bench: Bench, work: Workload): Promise<void> {
   }
 }
 
+/** Commits the records of a gate's log again, a decision at a time with a snapshot, and decides nothing. */
+async function committing(path: string, from: Store): Promise<{ run: Runner; close(): Promise<void> }> {
+  const commits: string[][] = [[]];
+  for (const text of await from.read(4, 200)) {
+    commits.at(-1)?.push(text);
+    if (readRecord(text).kind === 'decision') commits.push([]);
+  }
+  commits.pop();
+  const snapshot = (await from.get('snapshot')) as object;
+  const store = await openSqliteStore(path);
+  const epoch = await store.claim();
+  let [at, next] = [0, 1];
+  const run = (): Promise<void> => {
+    const [records, first] = [commits[at++ % commits.length] as string[], next];
+    next += records.length;
+    return store.commit({ epoch, first, records, values: [['snapshot', [first, snapshot]]] });
+  };
+  return { run, close: () => store.close() };
+}
+
 async function durable(bench: Bench, work: Workload): Promise<void> {
   for (const load of ['benign', 'hostile'] as const) {
     const store = await openSqliteStore(join(bench.scratch, `${load}.db`));
@@ -135,12 +156,18 @@ async function durable(bench: Bench, work: Workload): Promise<void> {
     const file = openSync(join(bench.scratch, `${load}.bare`), 'a');
     const line = Buffer.alloc(bytes, 'x');
     const bare = (): Promise<unknown> => new Promise((synced) => write(file, line, () => fdatasync(file, synced)));
-    const times = await race({ run, bare }, { seconds: 1.5 });
+    const alone = await committing(join(bench.scratch, `${load}.alone.db`), store);
+    const times = await race({ run, bare, alone: alone.run }, { seconds: 1.5 });
     close(file);
-    await gate.close();
+    await Promise.all([gate.close(), alone.close()]);
     bench.figure(`bytes a decision's record: ${load}`, bytes, 'B');
     bench.time(`bare asynchronous append and sync: ${load}`, times.bare);
     bench.time(`durable decision: ${load}`, steady(samples));
+    bench.figure(
+      `floor: its SQLite commit alone, over a bare append and sync, ${load}`,
+      times.alone.p50 / times.bare.p50,
+      'x',
+    );
     bench.goal(`durable decision: time over a bare append and sync, ${load}`, steady(samples).p50 / times.bare.p50, {
       atMost: 1.5,
     });

@@ -4,7 +4,8 @@ import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { type Bench, race, timingOf } from '../measure.ts';
-import { bareRecorder, inFile, inSqlite } from './http/floor.ts';
+import { bareRecorder } from './http/floor.ts';
+import { inFile, inSqlite } from './http/keep.ts';
 import { opa } from './http/opa.ts';
 import { proposals, type Served, served } from './http/served.ts';
 import { type Load, type Measured, wrk } from './http/wrk.ts';
@@ -20,8 +21,8 @@ export default async function http(bench: Bench): Promise<void> {
     request.on('data', (chunk) => chunks.push(chunk)).on('end', () => response.end(Buffer.concat(chunks)));
   });
   const floors = {
-    'node:http that only records, to a file': await listening(bareRecorder(inFile(bench))),
-    'node:http that only records, to SQLite': await listening(bareRecorder(await inSqlite(bench))),
+    'node:http that only records, to a file': await listening(bareRecorder(inFile(bench.scratch))),
+    'node:http that only records, to SQLite': await listening(bareRecorder(await inSqlite(bench.scratch))),
   };
   try {
     await throughput(bench, gate, peer.url, { 'node:http echo': echo, ...floors });

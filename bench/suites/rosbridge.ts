@@ -10,10 +10,12 @@ import { WebSocket, WebSocketServer } from 'ws';
 import { publication } from '../../src/protocols/ros/publication.ts';
 import { standardSettings } from '../../src/protocols/ros/settings.ts';
 import { telemetryOf } from '../../src/protocols/ros/telemetry.ts';
-import { type Bench, timingOf } from '../measure.ts';
+import { type Bench, type Timing, timingOf } from '../measure.ts';
+
+export { inFile, inSqlite } from './http/keep.ts';
 
 const CAMERA = '/camera/image_raw';
-const TURNS = 6;
+const [WARM_UP, TURNS] = [3, 8];
 const COMMANDS_A_TURN = 200;
 const PLAIN = { perMessageDeflate: false, skipUTF8Validation: true };
 
@@ -124,20 +126,29 @@ export default async function rosbridge(bench: Bench): Promise<void> {
     return plannerOn(children.at(-1) as ChildProcess, robot);
   };
   try {
-    const relay = await through(resolve('bench/suites/rosbridge/relay.mjs'), url);
+    const relaying = [resolve('bench/suites/rosbridge/relay.mjs'), url];
+    const relay = await through(...relaying);
+    const floors = {
+      'a relay that syncs each to a file': await through(...relaying, import.meta.url, 'inFile'),
+      'a relay that commits each to SQLite': await through(...relaying, import.meta.url, 'inSqlite'),
+    };
     const gate = await through(bench.command, 'serve', '--port', '0', '--rosbridge-port', '0', '--json');
-    for (let round = -1; round < TURNS; round++) {
-      for (const side of [relay, gate]) {
+    const sides = [relay, ...Object.values(floors), gate];
+    for (let round = -WARM_UP; round < TURNS; round++) {
+      for (const side of sides) {
         if (round === 0) Object.assign(side, { samples: [], images: 0 });
         await turn(side, robot, bench);
       }
     }
-    for (const { planner } of [relay, gate]) planner.removeAllListeners('message');
-    const [floor, ours] = [timingOf(relay.samples), timingOf(gate.samples)];
-    bench.time('cmd_vel beside images, bare relay', floor);
-    bench.time('cmd_vel beside images, gate with a synced log', ours);
-    bench.goal('added at p50', (ours.p50 - floor.p50) / 1000, { atMost: 1 }, 'ms');
-    bench.goal('added at p99', (ours.p99 - floor.p99) / 1000, { atMost: 5 }, 'ms');
+    for (const { planner } of sides) planner.removeAllListeners('message');
+    const added = ({ samples }: Side, at: keyof Timing): number =>
+      (timingOf(samples)[at] - timingOf(relay.samples)[at]) / 1000;
+    for (const [name, { samples }] of Object.entries({ 'a bare relay': relay, ...floors, 'the gate': gate }))
+      bench.time(`cmd_vel beside images, through ${name}`, timingOf(samples));
+    bench.goal('added at p50', added(gate, 'p50'), { atMost: 1 }, 'ms');
+    bench.goal('added at p99', added(gate, 'p99'), { atMost: 5 }, 'ms');
+    for (const [name, side] of Object.entries(floors))
+      bench.figure(`floor: added at p50 by ${name}`, added(side, 'p50'), 'ms');
     bench.figure('images delivered, gate against relay', gate.images / relay.images, 'x');
   } finally {
     await Promise.all(children.map((child) => child.kill() && once(child, 'exit')));

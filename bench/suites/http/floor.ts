@@ -1,23 +1,6 @@
 import { createCipheriv, hash, randomBytes } from 'node:crypto';
-import { openSync, write } from 'node:fs';
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
-import { join } from 'node:path';
-import { openSqliteStore } from '../../../src/store/sqlite.ts';
-import type { Bench } from '../../measure.ts';
-
-/** Makes some lines durable. `first` is the number of the first. */
-type Keep = (lines: string[], first: number) => Promise<unknown>;
-
-export function inFile(bench: Bench): Keep {
-  const file = openSync(join(bench.scratch, 'floor.log'), 'as');
-  return (lines) => new Promise((synced) => write(file, `${lines.join('\n')}\n`, synced));
-}
-
-export async function inSqlite(bench: Bench): Promise<Keep> {
-  const store = await openSqliteStore(join(bench.scratch, 'floor.db'));
-  const epoch = await store.claim();
-  return (records, first) => store.commit({ epoch, first, records, values: [] });
-}
+import type { Keep } from './keep.ts';
 
 /**
  * The least that any gate on `node:http` must do: read the action, encrypt and chain a record, make it durable in a
