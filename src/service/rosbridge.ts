@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { RosbridgeDriver } from '../drivers/rosbridge/driver.ts';
 import type { Desk } from '../frontends/desk.ts';
 import type { Listener } from '../frontends/http/listener.ts';
@@ -26,6 +27,9 @@ export function serveRosbridge(desk: Desk, driver: Driver, options: RosbridgeSer
   }
   if (driver instanceof RosbridgeDriver) {
     if (mappings) throw new InputError('A ROS robot has one mappings file, the one given to `init --driver-settings`.');
+    // V8 counts each image against a limit just above this small heap. It would mark all of the heap three times a
+    // second, on the core that the log needs, and commands would wait.
+    setFlagsFromString('--heap-growing-percent=400');
     return openPort(options, new RosbridgeFrontEnd(desk, driver.settings, driver).accept);
   }
   const written = readRosSettings(mappings, gate.site);
