@@ -9,7 +9,7 @@ import { EXPORT_FORMATS } from '../service/audit/export.ts';
 import { FILTER_FIELDS, findNewest } from '../service/audit/query.ts';
 import type { Host } from '../service/host.ts';
 import { messageOf } from '../world/input-error.ts';
-import type { Job } from './audit.worker.ts';
+import type { Job } from './audit-jobs.ts';
 import { lineOf, shown } from './lines.ts';
 import { atMost, bodyOf, checked, refuse, type SignedIn } from './requests.ts';
 import { Tickets } from './tickets.ts';

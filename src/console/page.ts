@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Hono } from 'hono';
@@ -41,13 +42,25 @@ function standard(request: Request): Request {
   return new Request(url, { method, headers, body, signal, duplex: 'half' });
 }
 
+interface Asset {
+  readonly bytes: Buffer<ArrayBuffer>;
+  readonly tag: string;
+}
+
+function readAsset(file: string): Asset {
+  const bytes = readFileSync(createRequire(import.meta.url).resolve(`#page/${file}`));
+  return { bytes, tag: `"${hash('sha256', bytes)}"` };
+}
+
 /** The page and its files, with `answer` under `/api`. The page uses relative addresses, so it may be mounted anywhere. */
 export function pageWith(answer: (request: Request) => Response | Promise<Response>): Hono {
   const app = new Hono({ getPath }).use(HEADERS);
   for (const [path, [file, type]] of Object.entries(FILES)) {
+    // Anyone may ask for these, on the gate's own thread, so each is read and hashed once.
+    let asset: Asset | undefined;
     app.get(path, etag(), (c) => {
-      const bytes = readFileSync(createRequire(import.meta.url).resolve(`#page/${file}`));
-      return c.body(bytes, 200, { 'content-type': type, 'cache-control': 'no-cache' });
+      asset ??= readAsset(file);
+      return c.body(asset.bytes, 200, { 'content-type': type, 'cache-control': 'no-cache', etag: asset.tag });
     });
   }
   return app.all('/api/*', async (c) => {

@@ -11,6 +11,8 @@ import type { Line, Refusal, Spot } from './wire.ts';
 export type ReadRecords = (first: number, limit: number) => Promise<LogRecord[]>;
 
 const KEPT = 128;
+/** Records that are decrypted and put into words between two turns of the gate's thread. */
+const PIECE = 16;
 const KEPT_REFUSALS = 4;
 /** Milliseconds. A hung store is just when the rest of the view matters most. */
 const PATIENCE = 100;
@@ -70,9 +72,11 @@ export class Tail {
   }
 
   async #catchUp(last: number, open: readonly number[]): Promise<void> {
-    const records = await this.#read(Math.max(this.#last, last - KEPT) + 1, KEPT);
-    for (const record of records) this.#take(record);
-    this.#kept = this.#kept.slice(-KEPT);
+    for (let first = Math.max(this.#last, last - KEPT) + 1; first <= last; first += PIECE) {
+      const records = await this.#read(first, PIECE);
+      for (const record of records) this.#take(record);
+      this.#kept = this.#kept.slice(-KEPT);
+    }
     const labels = new Map<number, Provenance>();
     for (const seq of open.filter((each) => each <= this.#last)) {
       labels.set(seq, this.#labels.get(seq) ?? ((await this.#read(seq, 1))[0]?.provenance as Provenance) ?? {});

@@ -147,6 +147,13 @@ describe('the page', () => {
     expect((await fetch('/api/frame')).headers.get('cache-control')).toBe('no-store');
   });
 
+  it('is sent whole each time, unless the browser has it', async () => {
+    const { fetch } = await openWard();
+    const etag = (await fetch('/assets/app.js')).headers.get('etag');
+    expect(await (await fetch('/assets/app.js')).text()).toBe(readFileSync('dist/page/app.js', 'utf8'));
+    expect((await fetch('/assets/app.js', { headers: { 'if-none-match': etag } })).status).toBe(304);
+  });
+
   it('is under 150 kB gzipped, font and all', () => {
     const sizes = readdirSync('dist/page').map((file) => gzipSync(readFileSync(`dist/page/${file}`)).length);
     expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(150_000);

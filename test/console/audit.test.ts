@@ -1,4 +1,5 @@
-import { writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { getPriority } from 'node:os';
 import { describe, expect, it, vi } from 'vitest';
 import { openWard } from './open.ts';
 
@@ -57,6 +58,18 @@ describe('the audit view', () => {
       expect.any(String),
       expect.stringContaining('hidden words'),
     ]);
+  });
+
+  it.runIf(process.platform === 'linux')('lowers the priority of a job, and not of the gate', async () => {
+    const { call, admin, fetch } = await busyWard();
+    const threads = () => readdirSync('/proc/self/task').map(Number);
+    const [before, own] = [threads(), getPriority()];
+    const added = () => threads().filter((thread) => !before.includes(thread));
+    const { ticket } = await call('audit/exports', admin, { filter: {}, format: 'jsonl', withPrivate: false });
+    const { body } = await fetch(`/api/downloads/${ticket}`);
+    await vi.waitFor(() => expect(added().map((thread) => getPriority(thread))).toContain(19), { timeout: 60_000, interval: 1 });
+    expect(getPriority()).toBe(own);
+    await body.cancel();
   });
 
   it('runs only so many exports, and makes room when their readers leave', async () => {

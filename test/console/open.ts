@@ -55,11 +55,11 @@ export async function openWard(written?) {
     return decision;
   }
   const { session: admin } = await call('sessions/link', '', { link: link() });
-  /** A frame does not wait long for the log, so this asks again once the store has answered. */
+  /** A frame does not wait long for the log, so this asks again once the store has answered for each piece. */
   async function frame(path = 'frame') {
     await gate.checkpoint();
     await call(path, admin);
-    await host.store.span();
+    for (let piece = 0; piece < 10; piece++) await host.store.span();
     return call(path, admin);
   }
   return { host, gate, folder, scratch, fetch, call, link, invitation, enrol, act, admin, frame };
