@@ -5,7 +5,7 @@ import { inFormat } from '../../protocols/tools.ts';
 import { MAX_ACTION_BYTES } from '../../world/parse-action.ts';
 import { parseStrictJson } from '../../world/strict-json.ts';
 import { briefingOf } from '../briefing.ts';
-import { isStopCall } from '../mcp/stop-call.ts';
+import { isStopCall, mayStop } from '../mcp/stop-call.ts';
 import { Fault, parseBody, parseQuery, send, TOO_FAST } from './exchange.ts';
 import { MAX_PLAN_BYTES } from './plans.ts';
 import { type Call, JSON_TYPE, json, type Route, TEXT_TYPE } from './route.ts';
@@ -194,5 +194,5 @@ export const PLANNER_ROUTES: readonly Route[] = [
 
 function isStopText(text: string): boolean {
   const message = parseStrictJson(text, Infinity);
-  return message.ok && isStopCall(message.value);
+  return message.ok && mayStop(message.value);
 }

@@ -115,20 +115,23 @@ function reported(desk: Desk, report: Report, told: Partial<Feedback>): CallTool
 }
 
 /** Any name goes to the gate, listed or not, so that an attempt at something else is denied and recorded. */
+async function act(action: string, args: unknown, { desk, patience }: CallContext): Promise<CallToolResult> {
+  const told = desk.tell(await desk.gate.propose({ action, args }));
+  if (told.decision === 'deny') return refused(told);
+  if (told.id === undefined) return result(false, 'The robot was told to stop.', told);
+  const { id, decision } = told;
+  return reported(desk, decision === 'pending' ? { id, outcome: 'pending' } : await desk.report(id, patience), told);
+}
+
+/** Someone who cancels a call, even one that only waits for an action, does not expect the robot to go on. */
 export async function callTool(name: string, args: unknown, context: CallContext): Promise<CallToolResult> {
-  const { desk, signal, patience } = context;
-  const own = OWN_TOOLS.find((tool) => tool.name === name);
-  if (own) return own.call(args, context);
-  // Someone who cancels a call does not expect the robot to go on.
-  const stop = (): void => void desk.stop();
+  const { desk, signal } = context;
   if (signal.aborted && name !== 'stop') return refused({ decision: 'deny', message: 'The call was cancelled.' });
+  const stop = (): void => void desk.stop();
   signal.addEventListener('abort', stop);
   try {
-    const told = desk.tell(await desk.gate.propose({ action: name, args }));
-    if (told.decision === 'deny') return refused(told);
-    if (told.id === undefined) return result(false, 'The robot was told to stop.', told);
-    const { id, decision } = told;
-    return reported(desk, decision === 'pending' ? { id, outcome: 'pending' } : await desk.report(id, patience), told);
+    const own = OWN_TOOLS.find((tool) => tool.name === name);
+    return await (own ? own.call(args, context) : act(name, args, context));
   } finally {
     signal.removeEventListener('abort', stop);
   }

@@ -13,9 +13,10 @@ import {
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import { IDENTITY, type Upstream } from '../../protocols/mcp.ts';
 import { MAX_ACTION_BYTES } from '../../world/parse-action.ts';
+import { isObject } from '../../world/strict-json.ts';
 import type { Desk } from '../desk.ts';
 import { callTool, OWN_TOOLS, PATIENCE, refused } from './calls.ts';
-import { isStopCall } from './stop-call.ts';
+import { CANCELLED, isStopCall } from './stop-call.ts';
 
 const INSTRUCTIONS =
   'These tools move a real robot, under a mission that an operator signed. Call mission_status first. ' +
@@ -31,6 +32,8 @@ export class McpGateway {
   readonly #patience: number;
   readonly #http: McpHttpHandler;
   readonly #onToolsChanged = new Set<() => void>();
+  /** The id of each tool call over HTTP that has not been answered. */
+  readonly #openCalls = new Map<ServerResponse, unknown>();
   readonly #unsubscribe: () => void;
 
   constructor(desk: Desk, patience = PATIENCE) {
@@ -47,7 +50,10 @@ export class McpGateway {
   }
 
   /** Streamable HTTP. The caller has checked the credential, and read and parsed the body. */
-  answer(request: IncomingMessage, response: ServerResponse, parsedBody: unknown): Promise<void> {
+  async answer(request: IncomingMessage, response: ServerResponse, parsedBody: unknown): Promise<void> {
+    // The client left while this module was loading. Nothing would tell its call so.
+    if (response.destroyed) return;
+    if (isObject(parsedBody)) this.#followCalls(parsedBody, response);
     const fetch = (web: Request): Promise<Response> => this.#http.fetch(web, { parsedBody });
     return getRequestListener(fetch, { overrideGlobalObjects: false, autoCleanupIncoming: false })(request, response);
   }
@@ -75,6 +81,21 @@ export class McpGateway {
   close(): Promise<void> {
     this.#unsubscribe();
     return this.#http.close();
+  }
+
+  /**
+   * In the 2025 revisions a client cancels with a request of its own, which the SDK can tie to the call only through a
+   * session. Two clients may use one id, and then either can stop the robot, as any planner may.
+   */
+  #followCalls({ method, id, params }: Record<string, unknown>, response: ServerResponse): void {
+    if (method === 'tools/call') {
+      this.#openCalls.set(
+        response.once('close', () => this.#openCalls.delete(response)),
+        id,
+      );
+    } else if (method === CANCELLED && isObject(params)) {
+      if ([...this.#openCalls.values()].includes(params.requestId)) this.#desk.stop();
+    }
   }
 
   #server(admits: () => boolean, listChanged: boolean): Server {

@@ -7,3 +7,9 @@ export function isStopCall(message: unknown): boolean {
   const { name, arguments: args } = message.params;
   return typeof name === 'string' && isStop({ action: name, args: isObject(args) ? args : {} });
 }
+
+export const CANCELLED = 'notifications/cancelled';
+
+/** No rate holds for these. */
+export const mayStop = (message: unknown): boolean =>
+  isStopCall(message) || (isObject(message) && message.method === CANCELLED);

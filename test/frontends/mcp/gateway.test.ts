@@ -1,7 +1,7 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { callTool } from '../../../src/frontends/mcp/calls.ts';
 import { mcpClient } from '../../support/mcp-client.ts';
-import { DELIVERY_PLAN, served, until } from '../../support/served-gate.ts';
+import { DELIVERY_PLAN, go, served, until } from '../../support/served-gate.ts';
 
 const ALWAYS = ['stop', 'mission_status', 'action_status', 'request_authority'];
 const MODERN = { pin: '2026-07-28' };
@@ -33,22 +33,34 @@ describe.each([
     expect(await names()).toEqual(ALWAYS);
   });
 
-  // An old client over HTTP has no session, so neither side can tell the other anything between calls.
+  test.each(['navigate', 'action_status'])(
+    'cancelling a call of %s stops the robot, even over the rate',
+    async (tool) => {
+      const gate = await served();
+      const { use } = await connect(gate);
+      const args = tool === 'navigate' ? { to: 'far-away' } : { id: (await gate.gate.propose(go('far-away'))).id };
+      const waited = vi.spyOn(gate.desk, 'report');
+      const cancel = new AbortController();
+      const going = use(tool, args, { signal: cancel.signal }).catch(() => 'cancelled');
+      await until(() => expect(waited).toHaveBeenCalled());
+      expect(gate.gate.status().running).toHaveLength(1);
+      vi.spyOn(gate.desk.rate, 'take').mockReturnValue(false);
+      cancel.abort();
+      await going;
+      await until(() => expect(gate.gate.status().running).toEqual([]));
+    },
+  );
+
+  // An old client over HTTP has no session, so it cannot be told anything between calls.
   if (transport === 'HTTP' && mode === 'legacy') return;
 
-  test('the client hears of a new mission, and cancelling a call stops the robot', async () => {
+  test('the client hears of a new mission', async () => {
     const gate = await served({ mission: null });
     const tools = [];
     const onChanged = (_error, changed) => tools.push(...changed);
-    const { use } = await connect(gate, { listChanged: { tools: { onChanged, debounceMs: 0 } } });
+    await connect(gate, { listChanged: { tools: { onChanged, debounceMs: 0 } } });
     await gate.gate.submit(gate.tokenFor());
     await until(() => expect(tools.map(({ name }) => name)).toContain('navigate'));
-    const cancel = new AbortController();
-    const going = use('navigate', { to: 'far-away' }, { signal: cancel.signal }).catch(() => 'cancelled');
-    await until(() => expect(gate.robot.sent).toHaveLength(1));
-    cancel.abort();
-    await going;
-    await until(() => expect(gate.gate.status().running).toEqual([]));
   });
 });
 
