@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { startMosquitto } from '../../test/support/fleet-servers.ts';
 import { type Bench, timingOf } from '../measure.ts';
 import { cli } from './interfaces/cli.ts';
@@ -71,10 +72,13 @@ async function fillLog(stage: Stage, folder: string): Promise<void> {
   const { gate } = opened;
   await new Operator(stage, opened).afresh();
   const turn = { action: 'drive', args: { speed: 0, turn_rate: 0.5 } };
-  const [first] = await gate.rehearse([turn]);
-  if (first?.decision !== 'allow') throw new Error(first?.message);
-  while (gate.status().records < 100 * size)
-    await Promise.all(Array.from({ length: 100 }, (_, index) => gate.propose(index % 2 ? denied : turn)));
+  for (let failures = 0; gate.status().records < 100 * size; ) {
+    const [first] = await Promise.all(Array.from({ length: 100 }, (_, at) => gate.propose(at % 2 ? denied : turn)));
+    if (first?.decision === 'allow') continue;
+    // On a busy machine a hold can lapse or a commit time out. The gate then recovers by itself.
+    if (++failures > 20) throw new Error(first?.message);
+    await sleep(1000);
+  }
   gate.stop();
   await gate.close();
 }
