@@ -1,4 +1,4 @@
-import { Observations } from '../mission/provenance.ts';
+import { Observations } from '../mission/observations.ts';
 import type { Clock } from './clock.ts';
 import type { Facts, Setting } from './inputs.ts';
 import { activeEngagement, type Ledger, type Open } from './ledger.ts';
