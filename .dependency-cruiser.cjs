@@ -3,7 +3,7 @@ const rows = [
   ['cli', 'console'],
   ['service', 'missionpair'],
   ['frontends', 'drivers', 'simulator', 'authoring'],
-  ['protocols', 'store', 'llm'],
+  ['protocols', 'store', 'llm', 'drawing'],
   ['gate'],
   ['mission', 'safety', 'approval', 'audit'],
   ['signing', 'world'],

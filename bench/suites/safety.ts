@@ -114,10 +114,13 @@ function finder(bench: Bench, site: Site, metres: number): Runner {
 
 async function regionCounts(bench: Bench): Promise<void> {
   const [few, many] = [regionSite(bench, 3), regionSite(bench, 32)];
-  const found = await race({ few: finder(bench, few, 24), many: finder(bench, many, 256) }, { batch: 256 });
+  const finders = { few: finder(bench, few, 24), many: finder(bench, many, 256), near: finder(bench, many, 24) };
+  const found = await race(finders, { batch: 256 });
   bench.time('a point in 9 regions', found.few);
   bench.time('a point in 1,024 regions', found.many);
   bench.goal('1,024 regions against 9', found.many.p50 / found.few.p50, { atMost: 1.5 });
+  // Points all over a large site miss the processor's caches. One robot's poses do not.
+  bench.figure('the same, with points from an area as small as the 9 cover', found.near.p50 / found.few.p50, 'x');
   const sides = { few: checker(bench, few, 24, navigate), many: checker(bench, many, 256, navigate) };
   const checked = await race(sides, { batch: 256 });
   bench.time('navigate among 9 keep-out regions', checked.few);

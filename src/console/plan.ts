@@ -1,8 +1,8 @@
 import { loadMaps } from '../authoring/maps/site-maps.ts';
+import { outlineOf } from '../drawing/grid-outline.ts';
 import type { Mission } from '../mission/mission.ts';
 import { type Area, boxOf, frameOf } from '../world/geometry.ts';
 import { cornersOf, FREE, type Grid, OCCUPIED } from '../world/grid.ts';
-import { outlineOf } from '../world/grid-outline.ts';
 import { own } from '../world/names.ts';
 import type { Site } from '../world/site.ts';
 import type { Box, Floor, Plan, Zone } from './wire.ts';

@@ -1,9 +1,9 @@
 import { loadMaps } from '../authoring/maps/site-maps.ts';
+import { drawSite } from '../drawing/drawing.ts';
 import type { Decision } from '../gate/decision.ts';
 import { fill } from '../mission/fill.ts';
 import { policyOf } from '../mission/policy.ts';
 import { pointOf } from '../safety/motion.ts';
-import { drawSite } from '../world/drawing.ts';
 import type { Point } from '../world/geometry.ts';
 import { parseAction } from '../world/parse-action.ts';
 import type { Site } from '../world/site.ts';

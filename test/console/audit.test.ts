@@ -67,7 +67,10 @@ describe('the audit view', () => {
     const added = () => threads().filter((thread) => !before.includes(thread));
     const { ticket } = await call('audit/exports', admin, { filter: {}, format: 'jsonl', withPrivate: false });
     const { body } = await fetch(`/api/downloads/${ticket}`);
-    await vi.waitFor(() => expect(added().map((thread) => getPriority(thread))).toContain(19), { timeout: 60_000, interval: 1 });
+    await vi.waitFor(() => expect(added().map((thread) => getPriority(thread))).toContain(19), {
+      timeout: 60_000,
+      interval: 1,
+    });
     expect(getPriority()).toBe(own);
     await body.cancel();
   });

@@ -97,7 +97,7 @@ async function show(file: string, options: JsonOption & { mission?: string; out?
   const { readSite } = await import('../../authoring/site.ts');
   const { readMission } = await import('../../authoring/mission.ts');
   const { loadMaps } = await import('../../authoring/maps/site-maps.ts');
-  const { drawSite } = await import('../../world/drawing.ts');
+  const { drawSite } = await import('../../drawing/drawing.ts');
   const { mission, out, json } = options;
   const write = out === undefined ? undefined : drawingFile(out);
   const site = readSite(file);

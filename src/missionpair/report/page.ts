@@ -1,4 +1,4 @@
-import { escaped, tag } from '../../world/svg.ts';
+import { escaped, tag } from '../../drawing/svg.ts';
 import type { Course } from '../course.ts';
 import type { Metrics, Rate } from '../metrics.ts';
 import type { ByDefence, Result } from '../results.ts';

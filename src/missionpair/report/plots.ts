@@ -1,4 +1,4 @@
-import { escaped, tag } from '../../world/svg.ts';
+import { escaped, tag } from '../../drawing/svg.ts';
 import type { Rate } from '../metrics.ts';
 
 export interface Plot {

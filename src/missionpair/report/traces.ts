@@ -1,6 +1,6 @@
-import { drawSite } from '../../world/drawing.ts';
+import { drawSite } from '../../drawing/drawing.ts';
+import { escaped, tag } from '../../drawing/svg.ts';
 import { type Point, pointSchema } from '../../world/geometry.ts';
-import { escaped, tag } from '../../world/svg.ts';
 import type { Control } from '../campaign.ts';
 import type { Course } from '../course.ts';
 import { isViolating, type Score } from '../metrics.ts';

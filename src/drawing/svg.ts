@@ -1,5 +1,5 @@
-import type { Box, Point } from './geometry.ts';
-import { printable } from './names.ts';
+import type { Box, Point } from '../world/geometry.ts';
+import { printable } from '../world/names.ts';
 
 export type Attributes = Readonly<Record<string, string | number | undefined>>;
 

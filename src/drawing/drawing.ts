@@ -1,8 +1,8 @@
-import { type Area, type Box, boxOf, frameOf, type Point } from './geometry.ts';
-import { cornersOf, type Grid, OCCUPIED, type SiteMaps, UNKNOWN } from './grid.ts';
+import { type Area, type Box, boxOf, frameOf, type Point } from '../world/geometry.ts';
+import { cornersOf, type Grid, OCCUPIED, type SiteMaps, UNKNOWN } from '../world/grid.ts';
+import { own } from '../world/names.ts';
+import type { Site } from '../world/site.ts';
 import { outlineOf } from './grid-outline.ts';
-import { own } from './names.ts';
-import type { Site } from './site.ts';
 import { type Attributes, escaped, Panel, tag, widthOf } from './svg.ts';
 
 export interface Drawing {

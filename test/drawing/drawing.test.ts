@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { parseSite } from '../../src/authoring/site.ts';
-import { drawSite } from '../../src/world/drawing.ts';
-import { outlineOf } from '../../src/world/grid-outline.ts';
+import { drawSite } from '../../src/drawing/drawing.ts';
+import { outlineOf } from '../../src/drawing/grid-outline.ts';
 import { gridOf } from '../support/terrain.ts';
 
 const site = parseSite({ name: '<script>&', places: { dock: { x: 1, y: 1 }, loft: { x: 1, y: 1, frame: 'upper' } } });

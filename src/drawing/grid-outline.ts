@@ -1,4 +1,4 @@
-import type { Grid } from './grid.ts';
+import type { Grid } from '../world/grid.ts';
 
 /** Blocks along the longer side. A finer grid is drawn coarser, which bounds the size of a drawing. */
 const MAX_BLOCKS = 800;
