@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { quote } from 'shell-quote';
 import type { Controls } from './controls.ts';
 import { FILES, type GateFolder } from './folder.ts';
 import { driverOf } from './host.ts';
@@ -45,13 +46,17 @@ function checkKeys(folder: GateFolder): Finding {
   const modeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mode ?? 0;
   const open = [folder.path, ...own, ...beside].filter((path) => modeOf(path) & 0o077);
   if (open.length === 0) return { check, verdict: 'ok', message: 'Only their owner can read the keys and tokens.' };
-  return { check, verdict: 'fail', message: `Other users can reach these. Run: chmod go= ${open.join(' ')}` };
+  return { check, verdict: 'fail', message: `Other users can reach these. Run: chmod go= ${quote(open)}` };
 }
 
 /** Watches for longer than state stays fresh, so that one report cannot pass for a stream. */
 async function checkState(folder: GateFolder, gate: Controls): Promise<Finding[]> {
   const check = 'state';
   const { reports } = (await driverOf(folder, false)).abilities;
+  if (reports !== 'any' && reports.length === 0)
+    return [
+      { check, verdict: 'warn', message: 'The driver is set up to read no state, so guards rest on `sets` alone.' },
+    ];
   const period = Math.min(1.25 * folder.site().tolerance.stale, LONGEST_WATCH);
   const seen = new Map<string, number>();
   for (let sample = 0; sample < SAMPLES; sample++) {

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { quote as shellWords } from 'shell-quote';
 import { Document, isCollection, visit } from 'yaml';
 import { completeMission, readMission } from '../authoring/mission.ts';
 import { readText } from '../authoring/reader/document.ts';
@@ -50,7 +51,7 @@ const rounded = (value: number): number => Number(value.toFixed(3));
 export async function prepareQuickstart(options: QuickstartOptions): Promise<Quickstart> {
   const { folder, driver, robot } = options;
   if (existsSync(folder)) {
-    const again = `To serve it again: authguard serve --gate ${join(folder, 'gate')} --rosbridge-port 9090`;
+    const again = `To serve it again: authguard serve --gate ${shellWords([join(folder, 'gate')])} --rosbridge-port 9090`;
     throw new InputError({
       file: folder,
       message: `exists, and is never overwritten. Give another --folder. ${again}`,
