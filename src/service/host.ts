@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Anchor } from '../gate/anchor.ts';
 import type { Clock } from '../gate/clock.ts';
 import type { Driver } from '../gate/driver.ts';
-import { Gate, type GateOptions } from '../gate/gate.ts';
+import { Gate } from '../gate/gate.ts';
 import { readSnapshot } from '../gate/snapshot.ts';
 import type { Store } from '../gate/store.ts';
 import type { SafetyOptions } from '../safety/rules.ts';
@@ -164,22 +164,10 @@ async function open(
   }
 }
 
-async function notifier(
-  robot: string,
-  url: string | undefined,
-): Promise<Pick<GateOptions, 'listener'> & Partial<Webhook>> {
+async function notifier(robot: string, url: string | undefined): Promise<Partial<Webhook>> {
   if (url === undefined) return {};
   const { startWebhook } = await import('./webhook.ts');
-  let listener: GateOptions['listener'];
-  const subscribe: Gate['subscribe'] = (added) => {
-    listener = added;
-    return () => {};
-  };
-  const { close } = startWebhook(
-    { robot, subscribe },
-    { url, token: process.env.AUTHGUARD_WEBHOOK_TOKEN, warn: process.emitWarning },
-  );
-  return { listener, close };
+  return startWebhook(robot, { url, token: process.env.AUTHGUARD_WEBHOOK_TOKEN, warn: process.emitWarning });
 }
 
 function unconnected({ abilities }: Driver): Driver {

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Gate } from '../gate/gate.ts';
 import type { GateRecord } from '../gate/records.ts';
 import { refusePlainHttp } from '../protocols/loopback.ts';
 import { InputError } from '../world/input-error.ts';
@@ -17,6 +16,8 @@ export interface WebhookOptions {
 }
 
 export interface Webhook {
+  /** For the gate to call with each record. */
+  listener(record: GateRecord): void;
   /** Call it after the gate has closed. It waits a moment for notices that are still on their way. */
   close(): Promise<void>;
 }
@@ -50,7 +51,7 @@ function checkWebhookUrl(url: string): void {
 }
 
 /** Posts the gate's alerts, halts and stops to a URL, in order. The gate only ever adds to a bounded queue. */
-export function startWebhook(gate: Pick<Gate, 'robot' | 'subscribe'>, options: WebhookOptions): Webhook {
+export function startWebhook(robot: string, options: WebhookOptions): Webhook {
   const { url, token, timeout = 5000, retries = [1000, 5000, 30_000], grace = 2000, warn } = options;
   checkWebhookUrl(url);
   if (token) refusePlainHttp(url, 'a webhook with a token');
@@ -108,20 +109,19 @@ export function startWebhook(gate: Pick<Gate, 'robot' | 'subscribe'>, options: W
     sending = undefined;
   }
 
-  const unsubscribe = gate.subscribe((record) => {
+  function listener(record: GateRecord): void {
     const notice = noticeOf(record);
     if (!notice) return;
-    const { robot } = gate;
     const time = new Date(record.time).toISOString();
     const body = { version: 1, robot, record: record.seq, time, ...notice, text: `${robot}: ${notice.message}` };
     // The newest notice says most about the robot as it is now.
     if (waiting.push(body) > MAX_WAITING) missed += waiting.splice(0, 1).length;
     sending ??= drain();
-  });
+  }
 
   return {
+    listener,
     async close() {
-      unsubscribe();
       closing.abort();
       const timer = setTimeout(() => closed.abort(), grace);
       await sending;

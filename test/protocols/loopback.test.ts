@@ -17,6 +17,6 @@ it('sends no token, and asks no witness, in the clear on another machine', () =>
   vi.stubEnv('AUTHGUARD_MCP_TOKEN', 'secret');
   expect(() => endpointOf(url, '.')).toThrow('needs https');
   expect(() => outsideChecker({ url, timeout: 1, token_env: 'AUTHGUARD_MCP_TOKEN' }, 'it')).toThrow('needs https');
-  expect(() => startWebhook({}, { url, token: 'secret' })).toThrow('needs https');
+  expect(() => startWebhook('r', { url, token: 'secret' })).toThrow('needs https');
   expect(() => new Witness({ url })).toThrow('needs https');
 });

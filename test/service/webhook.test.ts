@@ -7,24 +7,13 @@ let receiver = null;
 let sim = null;
 afterEach(() => Promise.all([receiver?.close(), sim?.gate.close()]));
 
-const alertsFrom = () => {
-  let listener = null;
-  return {
-    gate: {
-      robot: 'r',
-      subscribe(given) {
-        listener = given;
-        return () => {};
-      },
-    },
-    raise: (seq) => listener({ kind: 'alert', alert: 'idle', subject: 'm', message: 'Idle.', seq, time: 0 }),
-  };
-};
+const alert = (seq) => ({ kind: 'alert', alert: 'idle', subject: 'm', message: 'Idle.', seq, time: 0 });
 
 test("a real gate's stop, alert and halt arrive in order, without private fields", async () => {
   receiver = await listen((response) => response.end());
   sim = await simulate({ ...exampleOf('ward'), realTime: true });
-  const webhook = startWebhook(sim.gate, { url: receiver.url, token: 'sesame' });
+  const webhook = startWebhook(sim.gate.robot, { url: receiver.url, token: 'sesame' });
+  sim.gate.subscribe(webhook.listener);
   await sim.gate.propose({ action: 'navigate', args: { to: 'pharmacy' } });
   sim.world.push('station-103');
   sim.pass(100);
@@ -43,10 +32,9 @@ test("a real gate's stop, alert and halt arrive in order, without private fields
 test('a failing receiver is tried again, a refusing one is not, and the next notice counts what was missed', async () => {
   const statuses = [503, 200, 404, 200];
   receiver = await listen((response) => response.writeHead(statuses.shift()).end());
-  const { gate, raise } = alertsFrom();
   const warn = vi.fn();
-  const webhook = startWebhook(gate, { url: receiver.url, retries: [1, 1], warn });
-  for (const seq of [1, 2, 3]) raise(seq);
+  const webhook = startWebhook('r', { url: receiver.url, retries: [1, 1], warn });
+  for (const seq of [1, 2, 3]) webhook.listener(alert(seq));
   await vi.waitFor(() => expect(receiver.requests).toHaveLength(4), 60_000);
   await webhook.close();
   expect(receiver.requests.map(({ body }) => [body.record, body.missed])).toEqual([
@@ -60,9 +48,8 @@ test('a failing receiver is tried again, a refusing one is not, and the next not
 
 test('a flood keeps only the newest notices', async () => {
   receiver = await listen((response) => response.end());
-  const { gate, raise } = alertsFrom();
-  const webhook = startWebhook(gate, { url: receiver.url, grace: 60_000 });
-  for (let seq = 1; seq <= 1000; seq++) raise(seq);
+  const webhook = startWebhook('r', { url: receiver.url, grace: 60_000 });
+  for (let seq = 1; seq <= 1000; seq++) webhook.listener(alert(seq));
   await webhook.close();
   expect(receiver.requests).toHaveLength(256);
   expect(receiver.requests[0].body).toMatchObject({ record: 745, missed: 744 });
@@ -72,7 +59,8 @@ test('a receiver that never answers holds up neither the gate nor closing', asyn
   receiver = await listen(() => {});
   const example = exampleOf('ward');
   sim = await simulate({ ...example, mission: { ...example.mission, max_idle: 1000 } });
-  const webhook = startWebhook(sim.gate, { url: receiver.url, timeout: 600_000, grace: 10 });
+  const webhook = startWebhook(sim.gate.robot, { url: receiver.url, timeout: 600_000, grace: 10 });
+  sim.gate.subscribe(webhook.listener);
   sim.pass(2000);
   await vi.waitFor(() => expect(receiver.requests).toHaveLength(1), 60_000);
   for (const line of example.plan) await sim.run(line);
@@ -83,6 +71,6 @@ test('a receiver that never answers holds up neither the gate nor closing', asyn
 test.each(['ftp://127.0.0.1/', 'not a url', 'http://me:secret@127.0.0.1/'])(
   '%s is refused, and not repeated',
   (url) => {
-    expect(() => startWebhook(alertsFrom().gate, { url })).toThrow(/^a webhook [\w :/;]+$/);
+    expect(() => startWebhook('r', { url })).toThrow(/^a webhook [\w :/;]+$/);
   },
 );

@@ -7,7 +7,7 @@ import { EVERY_ROBOT, type TrustChange } from '../../signing/trust.ts';
 import { MemoryStore } from '../../store/memory.ts';
 
 /** It takes every action and does nothing. */
-export const NO_ROBOT: Driver = {
+const NO_ROBOT: Driver = {
   abilities: { simulated: true, reports: 'any', limits: 'any', stops: true },
   start() {},
   send() {},
