@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type Endpoint, endpointOf, MODEL_APIS, variableOf } from '../llm/endpoint.ts';
+import { refusePlainHttp } from '../protocols/loopback.ts';
 
 /** Adds `--model` and its companions. A command with a second model calls this again with another `flag`. */
 export function addModelOptions(command: Command, flag = 'model', purpose = 'the model to ask'): Command {
@@ -17,5 +18,7 @@ export function endpointIn(options: object, flag = 'model'): Endpoint {
   const read = (name: string): string | undefined =>
     (options as Record<string, string | undefined>)[new Option(`--${name}`).attributeName()] || undefined;
   const [url, api, timeout] = ['url', 'api', 'timeout'].map((part) => read(`${flag}-${part}`));
-  return endpointOf({ model: read(flag), url, api, timeout }, flag);
+  const endpoint = endpointOf({ model: read(flag), url, api, timeout }, flag);
+  if (endpoint.key) refusePlainHttp(endpoint.url, 'a model with a key');
+  return endpoint;
 }

@@ -1,4 +1,5 @@
 import { afterEach, expect, it, vi } from 'vitest';
+import { endpointIn } from '../../src/cli/model-options.ts';
 import { refusePlainHttp } from '../../src/protocols/loopback.ts';
 import { Witness } from '../../src/service/anchors/witness.ts';
 import { endpointOf } from '../../src/service/drivers/mcp.ts';
@@ -18,5 +19,7 @@ it('sends no token, and asks no witness, in the clear on another machine', () =>
   expect(() => endpointOf(url, '.')).toThrow('needs https');
   expect(() => outsideChecker({ url, timeout: 1, token_env: 'AUTHGUARD_MCP_TOKEN' }, 'it')).toThrow('needs https');
   expect(() => startWebhook('r', { url, token: 'secret' })).toThrow('needs https');
+  vi.stubEnv('AUTHGUARD_MODEL_KEY', 'secret');
+  expect(() => endpointIn({ model: 'm', modelUrl: url })).toThrow('needs https');
   expect(() => new Witness({ url })).toThrow('needs https');
 });
