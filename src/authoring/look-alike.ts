@@ -1,4 +1,4 @@
-import { printable } from '../world/names.ts';
+import { isPlainName, printable } from '../world/names.ts';
 import { checkName } from './reader/fields.ts';
 
 /** Cyrillic, Greek and odd Latin letters, each followed by the Latin one that it passes for. */
@@ -28,6 +28,7 @@ export function showText(text: string): string {
 
 /** A name as it is, unless it only looks like plain Latin letters. Whatever is not a name is shown as text. */
 export function showName(name: string): string {
+  if (isPlainName(name)) return name;
   const checked = checkName(name);
   const isDisguised = asLatin(name) !== name && /^[ -~]*$/.test(asLatin(name));
   if (isDisguised) return `"${spelt(JSON.stringify(name).slice(1, -1))}"`;

@@ -5,7 +5,7 @@ import { DEFAULT_MARGIN, MAX_GRANTS, type Mission, type StandingGrant, timeSchem
 import { RISKS } from '../world/action-types.ts';
 import { InputError } from '../world/input-error.ts';
 import { quote } from '../world/names.ts';
-import type { Approvals, Grant, Site } from '../world/site.ts';
+import type { Approvals, Constraint, Grant, Site } from '../world/site.ts';
 import { STANDARD_STATE } from '../world/state.ts';
 import { approvalsField, GrantReader, grantFields } from './grants.ts';
 import { Document, type Source } from './reader/document.ts';
@@ -189,10 +189,13 @@ function approvalsOf(asked: Approvals, floor: Approvals, where: Document): Appro
 /** Every value that the grants name, and so every place and region. */
 export function namesIn(grants: readonly Grant[], within: readonly string[]): Set<unknown> {
   const named = new Set<unknown>(within);
+  const add = (constraint: Constraint): void => {
+    if (isNot(constraint)) add(constraint.not);
+    else if (Array.isArray(constraint)) constraint.forEach(add);
+    else named.add(constraint);
+  };
   for (const grant of grants) {
-    for (const constraint of [grant.args, grant.when ?? {}, grant.while ?? {}].flatMap((part) => Object.values(part))) {
-      for (const value of [isNot(constraint) ? constraint.not : constraint].flat()) named.add(value);
-    }
+    for (const part of [grant.args, grant.when, grant.while]) Object.values(part ?? {}).forEach(add);
   }
   return named;
 }

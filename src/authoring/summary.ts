@@ -7,14 +7,13 @@ import { own } from '../world/names.ts';
 import type { Constraint, Grant, PlainConstraint } from '../world/site.ts';
 import { showName, showText } from './look-alike.ts';
 import { namesIn } from './mission.ts';
-import { durationText } from './reader/quantities.ts';
+import { counted, durationText } from './reader/quantities.ts';
 
 // What an operator reads before signing. No list is shortened here: what is hidden would still be granted.
 
 const UNITS: Readonly<Record<string, string>> = { speed: ' m/s', lateral: ' m/s', turn_rate: ' rad/s' };
 
 export const timeText = (time: number): string => new Date(time).toISOString().replace(/T(.{8}).*/, ' $1 UTC');
-export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
 const names = (list: readonly string[], word: string): string => list.map(showName).join(` ${word} `);
 
 export function valueText(value: unknown): string {

@@ -18,10 +18,12 @@ export const isListed = (constraint: Constraint | undefined): boolean =>
   constraint !== undefined && !isOpen(constraint) && !isNot(constraint) && !isRange(constraint);
 
 /** The values that a constraint spells out, whether to allow or to exclude them. */
-export function mentionedIn(constraint: Constraint | undefined): Value[] {
-  if (constraint === undefined || isOpen(constraint)) return [];
+export function mentionedIn(constraint: Constraint | undefined): readonly Value[] {
+  if (typeof constraint !== 'object') return constraint === undefined ? [] : [constraint];
+  if (Array.isArray(constraint)) return constraint;
+  if (isOpen(constraint)) return [];
   if (isNot(constraint)) return mentionedIn(constraint.not);
-  if (!isRange(constraint)) return [constraint].flat();
+  if (!isRange(constraint)) return [constraint];
   return constraint.max === undefined ? [constraint.min] : [constraint.max, constraint.min];
 }
 

@@ -88,14 +88,14 @@ export class Geography {
   /** Places of the inner mission that the outer one lacks, or has elsewhere. */
   readonly #moved: readonly string[];
   readonly isSame: boolean;
+  #hasBare: boolean | undefined;
 
   constructor(inner: Mission, outer: Mission) {
     this.#inner = inner;
     this.#outer = outer;
-    this.#moved = Object.keys(inner.places).filter(
-      (name) => !isDeepStrictEqual(inner.places[name], own(outer.places, name)),
-    );
-    this.isSame = this.#moved.length === 0 && Object.keys(inner.places).length === Object.keys(outer.places).length;
+    const names = inner.places === outer.places ? undefined : Object.keys(inner.places);
+    this.#moved = names?.filter((name) => !isDeepStrictEqual(inner.places[name], own(outer.places, name))) ?? [];
+    this.isSame = !names || (this.#moved.length === 0 && names.length === Object.keys(outer.places).length);
   }
 
   within(inner: Constraint, outer: Constraint): boolean {
@@ -153,10 +153,10 @@ export class Geography {
         }),
       );
     const [mine, theirs] = [kinds(list), kinds(other)];
-    const hasBare = Object.values(this.#outer.places).includes(null);
+    this.#hasBare ??= Object.values(this.#outer.places).includes(null);
     return (
       isDeepStrictEqual(list, other) ||
-      (!hasBare && !mine.has('point') && !theirs.has('point')) ||
+      (!this.#hasBare && !mine.has('point') && !theirs.has('point')) ||
       ![...mine, ...theirs].some((kind) => kind !== 'bare')
     );
   }

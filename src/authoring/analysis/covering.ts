@@ -7,7 +7,7 @@ import { own } from '../../world/names.ts';
 import type { Constraint, Grant } from '../../world/site.ts';
 import { isListed, mentionedIn } from './candidates.ts';
 import { Geography, valuesApart, valuesWithin } from './constraints.ts';
-import { includesAll, Order } from './walk.ts';
+import { includesAll, type Order, orderOf } from './order.ts';
 
 type Any = StandingGrant & Partial<Step>;
 
@@ -18,24 +18,31 @@ export interface Entry {
   readonly isStep: boolean;
 }
 
+const PARTS = ['args', 'when', 'while'] as const;
+
+/** Comparing texts is quicker, but a token and a file may order their keys differently. */
+const isSameJson = (a: unknown, b: unknown): boolean =>
+  JSON.stringify(a) === JSON.stringify(b) || isDeepStrictEqual(a, b);
+
 const isPlace = (arg: ArgType | undefined): boolean => arg?.type === 'place' || arg?.type === 'route';
 
 /** How one grant of an inner mission relates to one of an outer mission. `true` is a proof, and `false` is not. */
 export class Covering {
   readonly #inner: Mission;
   readonly #outer: Mission;
-  readonly #geography: Geography;
+  readonly geography: Geography;
   readonly #order: Order;
   readonly #outerOrder: Order;
   readonly #sameTypes: ReadonlySet<string>;
   readonly #hasFewerObjects: boolean;
+  readonly #hasSameNames: boolean;
 
   constructor(inner: Mission, outer: Mission) {
     this.#inner = inner;
     this.#outer = outer;
-    this.#geography = new Geography(inner, outer);
-    this.#order = new Order(inner);
-    this.#outerOrder = new Order(outer);
+    this.geography = new Geography(inner, outer);
+    this.#order = orderOf(inner);
+    this.#outerOrder = orderOf(outer);
     const bare = (type: ActionType | undefined): unknown => ({ ...type, risk: undefined });
     this.#sameTypes = new Set(
       Object.keys(inner.actions).filter((name) =>
@@ -44,6 +51,10 @@ export class Covering {
     );
     const known = new Set(outer.objects);
     this.#hasFewerObjects = !outer.objects || inner.objects?.every((name) => known.has(name)) === true;
+    this.#hasSameNames =
+      this.geography.isSame &&
+      inner.objects?.length === outer.objects?.length &&
+      isDeepStrictEqual(inner.regions, outer.regions);
   }
 
   /** Whenever the inner grant takes an action, the outer one could, with no more approval. */
@@ -67,7 +78,7 @@ export class Covering {
       return (
         isOpen(outer) && outer.from === 'any' && (arg.default ?? outerLimit) !== undefined && arg.type !== 'object'
       );
-    if (isPlace(arg)) return this.#geography.within(inner, outer);
+    if (isPlace(arg)) return this.geography.within(inner, outer);
     if (arg.type === 'object' && !isListed(outer) && !this.#knowsObjects(inner)) return false;
     if (!valuesWithin(inner, outer)) return false;
     if (limit === outerLimit || !(arg.optional || arg.default !== undefined)) return true;
@@ -97,7 +108,7 @@ export class Covering {
       // A measurement may be near both what is named and what is excluded, and a state key may hold a list.
       if (isNot(outer) && !isNot(inner) && key !== 'holding' && key !== 'battery') return false;
       return isWhere
-        ? this.#geography.within(inner, outer)
+        ? this.geography.within(inner, outer)
         : valuesWithin(inner, outer) &&
             (key === 'battery' || key === 'speed' || isListed(inner) === isListed(outer) || key === 'holding');
     };
@@ -134,20 +145,14 @@ export class Covering {
   /** The two match the same actions at the same moments. */
   isTwin({ grant: narrow }: Entry, { grant: wide }: Entry): boolean {
     const sorted = (ids: readonly string[] = []): string[] => ids.toSorted();
-    const essence = (grant: Any, { limits }: Mission): unknown => {
+    const essence = (grant: Any, { limits }: Mission): string => {
       const args = Object.keys(this.#inner.actions[grant.action]?.args ?? {});
       const limited = args.map((name) => (name in grant.args ? own(limits, name) : name in limits));
-      return [
-        grant.args,
-        grant.when ?? {},
-        grant.while ?? {},
-        grant.attempts,
-        grant.max_uses,
-        sorted(grant.after),
-        sorted(grant.until),
-        limited,
-      ];
+      return JSON.stringify([grant.attempts, grant.max_uses, sorted(grant.after), sorted(grant.until), limited]);
     };
+    const isAlike = (part: 'args' | 'when' | 'while'): boolean => isSameJson(narrow[part] ?? {}, wide[part] ?? {});
+    if (essence(narrow, this.#inner) !== essence(wide, this.#outer) || !PARTS.every(isAlike)) return false;
+    if (this.#hasSameNames) return true;
     const names = [narrow.args, narrow.when ?? {}, narrow.while ?? {}]
       .flatMap((part) => Object.values(part))
       .flatMap(mentionedIn);
@@ -156,18 +161,13 @@ export class Covering {
     const hasSameObjects =
       this.#inner.objects?.length === this.#outer.objects?.length || Object.values(narrow.args).every(isListed);
     const hasSamePlaces =
-      this.#geography.isSame ||
+      this.geography.isSame ||
       (names.every((name) => !own(this.#outer.regions, String(name))) &&
         Object.values(narrow.args).every(isListed) &&
         names.every((name) =>
           isDeepStrictEqual(own(this.#inner.places, String(name)), own(this.#outer.places, String(name))),
         ));
-    return (
-      hasSameObjects &&
-      hasSamePlaces &&
-      names.every(meansTheSame) &&
-      isDeepStrictEqual(essence(narrow, this.#inner), essence(wide, this.#outer))
-    );
+    return hasSameObjects && hasSamePlaces && names.every(meansTheSame);
   }
 
   /** The outer grant is never open while the inner one is. */
@@ -198,14 +198,18 @@ export class Covering {
         own(this.#inner.limits, name) !== own(this.#outer.limits, name)
       )
         continue;
-      if (isPlace(arg) ? this.#geography.apart(inner, outer, 0) : valuesApart(inner, outer)) return true;
+      if (isPlace(arg) ? this.geography.apart(inner, outer, 0) : valuesApart(inner, outer)) return true;
     }
     const [mine, theirs] = [narrow, wide].map((grant) => ({ ...grant.when, ...grant.while }));
+    // A guard that goes unenforced holds whenever its state is unknown.
     const both = (key: string, apart: (inner: Constraint, outer: Constraint) => boolean): boolean =>
-      mine?.[key] !== undefined && theirs?.[key] !== undefined && apart(mine[key], theirs[key]);
+      !this.#outer.unenforced.includes(key) &&
+      mine?.[key] !== undefined &&
+      theirs?.[key] !== undefined &&
+      apart(mine[key], theirs[key]);
     const slack = this.#inner.tolerance.position + 1e-6;
     return (
-      both('at', (inner, outer) => this.#geography.apart(inner, outer, slack)) ||
+      both('at', (inner, outer) => this.geography.apart(inner, outer, slack)) ||
       both('holding', valuesApart) ||
       both('battery', valuesApart)
     );

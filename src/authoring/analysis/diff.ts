@@ -3,7 +3,7 @@ import { predecessors } from '../../mission/progress.ts';
 import type { Site } from '../../world/site.ts';
 import { durationText } from '../reader/quantities.ts';
 import { sectionsOf } from '../summary.ts';
-import { type Doubts, doubtsAbout } from './narrows.ts';
+import { doubtsAbout, hasNone } from './narrows.ts';
 import { type Witness, witnesses } from './witness.ts';
 
 export interface Diff {
@@ -25,13 +25,9 @@ export interface Diff {
   readonly restarts: readonly string[];
 }
 
-const hasNone = ({ grants, terms }: Doubts): boolean => grants.length + terms.length === 0;
+const linesOf = (mission: Mission): string[] => sectionsOf(mission).flatMap(({ lines }) => lines);
 
-function linesOnlyIn(mission: Mission, other: Mission): string[] {
-  const [mine, theirs] = [mission, other].map((each) => sectionsOf(each).flatMap(({ lines }) => lines)) as [
-    string[],
-    string[],
-  ];
+function onlyIn(mine: readonly string[], theirs: readonly string[]): string[] {
   const left = new Map<string, number>();
   for (const line of theirs) left.set(line, (left.get(line) ?? 0) + 1);
   return mine.filter((line) => (left.set(line, (left.get(line) ?? 0) - 1).get(line) as number) < 0);
@@ -89,12 +85,13 @@ export function diff(older: Mission, newer: Mission, { site, now = 0 }: DiffOpti
   let verdict = apartFromTime === 'same' && shorter.length > 0 ? 'narrows' : apartFromTime;
   if (longer.length > 0) verdict = 'widens';
   const restarts = restartsOf(before, after);
+  const [oldLines, newLines] = [linesOf(older), linesOf(newer)];
   return {
     verdict,
     apartFromTime,
     onlyNarrows: verdict === 'narrows' && restarts.length === 0,
-    removed: linesOnlyIn(older, newer),
-    added: linesOnlyIn(newer, older),
+    removed: onlyIn(oldLines, newLines),
+    added: onlyIn(newLines, oldLines),
     gained,
     lost,
     reasons: [

@@ -1,8 +1,8 @@
 import type { Action } from '../../world/action.ts';
 import type { State } from '../../world/state.ts';
 import { showName } from '../look-alike.ts';
-import { durationText } from '../reader/quantities.ts';
-import { counted, valueText } from '../summary.ts';
+import { counted, durationText } from '../reader/quantities.ts';
+import { valueText } from '../summary.ts';
 import type { Move, Run, Trail, Verdict } from './run.ts';
 
 /** An action, the moment at which it is proposed, and what the authorization check then says. */

@@ -1,8 +1,9 @@
 import type { Mission } from '../../mission/mission.ts';
 import { type Example, exampleOf } from './example.ts';
+import type { Order } from './order.ts';
 import type { Move, Run } from './run.ts';
 import { type Choice, type Sample, Sampler } from './samples.ts';
-import type { Order, Walk } from './walk.ts';
+import type { Walk } from './walk.ts';
 
 export interface Finding {
   readonly rule: string;
@@ -24,6 +25,8 @@ export interface Survey extends Walk {
   /** Steps that are a later round of a `repeat`. What is wrong with them is said of the first. */
   readonly echoes: ReadonlySet<number>;
   readonly grants: readonly Mission['allow'][number][];
+  /** Every value that a grant names. */
+  readonly named: ReadonlySet<unknown>;
 }
 
 export type Rule = (survey: Survey) => Iterable<Finding>;

@@ -1,7 +1,9 @@
 import type { Run, Trail } from './run.ts';
 
 /** Each run holds the progress of every grant, so only this many entries of progress are kept in all. */
-const KEPT = 2_000_000;
+const KEPT = 200_000;
+/** Or more, rather than work out more moves than this to find one run. */
+const MAX_STRIDE = 32;
 
 /** Runs that each follow from the one before by one move. In a large mission most are worked out again when asked for. */
 export class History {
@@ -11,7 +13,7 @@ export class History {
   #recent: readonly [at: number, run: Run];
 
   constructor(start: Run) {
-    this.#stride = Math.max(1, Math.ceil((start.policy.size * start.mission.steps.length) / KEPT));
+    this.#stride = Math.min(MAX_STRIDE, Math.ceil((start.policy.size * start.mission.steps.length + 1) / KEPT));
     this.#recent = [0, start];
     this.add(start);
   }

@@ -5,6 +5,7 @@ import { own } from '../../world/names.ts';
 import type { Grant } from '../../world/site.ts';
 import { isListed, mentionedIn } from './candidates.ts';
 import { type Finding, firstOf, granted, type Rule } from './finding.ts';
+import { append } from './grant-index.ts';
 import { argKey, type Choice, LOCATION, type Sample, Sampler } from './samples.ts';
 
 import { argsOf, type Subject, subjects, warning } from './subjects.ts';
@@ -41,7 +42,7 @@ function indexByName(all: readonly Subject[], { regions }: Mission): (names: rea
     const values = named.flatMap(([, constraint]) => (isListed(constraint) ? mentionedIn(constraint) : undefined));
     if (values.length === 0 || values.some((value) => typeof value !== 'string' || own(regions, value)))
       broad.push(subject);
-    else for (const value of values) listing.set(value, [...(listing.get(value) ?? []), subject]);
+    else for (const value of values) append(listing, value, subject);
   }
   return (names) => new Set([...names.flat().flatMap((name) => listing.get(name) ?? []), ...broad]);
 }

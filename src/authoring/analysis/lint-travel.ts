@@ -8,8 +8,8 @@ import { inOrder } from '../steps.ts';
 import { valueText } from '../summary.ts';
 import { isListed, mentionedIn, type Spot, spotsFor } from './candidates.ts';
 import { denied, firstOf, type Rule, runFor, type Survey } from './finding.ts';
+import { includesAll } from './order.ts';
 import { goalOf, locationGuard, stateAt, whereabouts } from './samples.ts';
-import { includesAll } from './walk.ts';
 
 // Places that an honest planner could not get to.
 

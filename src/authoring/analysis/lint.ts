@@ -1,12 +1,15 @@
 import type { Mission, Step } from '../../mission/mission.ts';
 import type { Site } from '../../world/site.ts';
+import { namesIn } from '../mission.ts';
 import type { Finding, Survey } from './finding.ts';
+import { CONFUSION_RULES } from './lint-confusion.ts';
 import { HIJACK_RULES } from './lint-hijack.ts';
 import { RISK_RULES } from './lint-risk.ts';
-import { CONFUSION_RULES, STRAND_RULES } from './lint-strand.ts';
+import { STRAND_RULES } from './lint-strand.ts';
 import { TRAVEL_RULES } from './lint-travel.ts';
+import { orderOf } from './order.ts';
 import { Run } from './run.ts';
-import { Order, walk } from './walk.ts';
+import { walk } from './walk.ts';
 
 /** Of one check and severity. Each example holds the whole way to it, so they cannot all be kept. */
 const MAX_FINDINGS = 20;
@@ -20,11 +23,14 @@ export interface Lint {
   readonly truncated: boolean;
 }
 
+/** What `repeat` adds to a step's id. */
+const ROUNDS = /(\.\d+)+$/;
+
 function echoesOf({ steps }: Mission): Set<number> {
   const seen = new Set<string>();
   const isEcho = ({ id, after: _, ...rest }: Step): boolean =>
-    seen.size === seen.add(JSON.stringify([id.replace(/(\.\d+)+$/, ''), rest])).size;
-  return new Set(steps.flatMap((step, index) => (isEcho(step) ? index : [])));
+    seen.size === seen.add(JSON.stringify([id.replace(ROUNDS, ''), rest])).size;
+  return new Set(steps.flatMap((step, index) => (ROUNDS.test(step.id) && isEcho(step) ? index : [])));
 }
 
 /** What a hijacked planner could still do under a mission, and what would strand an honest one. */
@@ -35,7 +41,8 @@ export function lint(mission: Mission, site?: Site): Lint {
     mission,
     start,
     grants,
-    order: new Order(mission),
+    named: namesIn(grants, []),
+    order: orderOf(mission),
     echoes: echoesOf(mission),
     ...walk(start),
   };

@@ -3,6 +3,7 @@ import { riskOf, rulesFor } from '../../approval/approval.ts';
 import type { Mission } from '../../mission/mission.ts';
 import { Geography } from './constraints.ts';
 import { Covering, type Entry } from './covering.ts';
+import { append, GrantIndex } from './grant-index.ts';
 
 // Tries to prove that whatever a planner can do under one mission, from its start, it can also do under another,
 // leaving aside when they start and expire.
@@ -16,6 +17,8 @@ export interface Doubts {
   /** Terms of the whole mission, in words. */
   readonly terms: readonly string[];
 }
+
+export const hasNone = ({ grants, terms }: Doubts): boolean => grants.length + terms.length === 0;
 
 /** One doubt is enough to end a proof, and looking for each grant's counterpart takes time. */
 const MAX_DOUBTS = 20;
@@ -35,18 +38,23 @@ class Proof {
   readonly #inner: Mission;
   readonly #outer: Mission;
   readonly #covering: Covering;
+  readonly #outers: readonly Entry[];
+  readonly #index: GrantIndex;
+  #hasSameStanding: boolean | undefined;
 
   constructor(inner: Mission, outer: Mission) {
     this.#inner = inner;
     this.#outer = outer;
     this.#covering = new Covering(inner, outer);
+    this.#outers = entriesOf(outer);
+    this.#index = new GrantIndex(outer, inner);
   }
 
   doubts(): Doubts {
     const inners = entriesOf(this.#inner);
     if (inners.length === 0) return { grants: [], terms: [] };
-    const outers = entriesOf(this.#outer);
-    const counterparts = this.#pair(inners, outers);
+    const outers = this.#outers;
+    const counterparts = this.#pair(inners);
     const unpaired = [...counterparts].flatMap(([{ index }, others]) => (others.length === 0 ? index : []));
     if (unpaired.length === MAX_DOUBTS) return { grants: unpaired, terms: this.#terms() };
     const twins = new Map<Entry, Entry>();
@@ -56,20 +64,24 @@ class Proof {
     // While twins keep their order, each skips just what the other skips.
     const positions = [...twins].sort(([a], [b]) => a.index - b.index).map(([, entry]) => entry.index);
     const keepOrder = positions.every((index, at) => at === 0 || index > (positions[at - 1] as number));
-    const loose = outers.filter((other) => !twins.has(other) || this.#mayOutlast(other));
+    const loose = new Set(outers.filter((other) => !twins.has(other) || this.#mayOutlast(other)));
     const isSure = (entry: Entry): boolean => {
       const mine = counterparts.get(entry) ?? [];
       const last = mine.at(-1);
-      const rivals = last && keepOrder && twins.get(last) === entry ? loose : outers;
-      return (
-        last !== undefined &&
-        !rivals.some(
-          (rival) =>
-            rival.index < last.index && !mine.includes(rival) && this.#takesFirst(rival, entry, twins.get(rival)),
-        )
-      );
+      if (!last) return false;
+      const isInStep = keepOrder && twins.get(last) === entry;
+      if (isInStep && loose.size === 0) return true;
+      for (const index of this.#index.rivalsOf(entry.grant)) {
+        const rival = outers[index] as Entry;
+        if (index >= last.index) break;
+        if ((isInStep && !loose.has(rival)) || mine.includes(rival)) continue;
+        if (this.#takesFirst(rival, entry, twins.get(rival))) return false;
+      }
+      return true;
     };
-    return { grants: inners.filter((entry) => !isSure(entry)).map(({ index }) => index), terms: this.#terms() };
+    const grants: number[] = [];
+    for (const entry of inners) if (grants.length < MAX_DOUBTS && !isSure(entry)) grants.push(entry.index);
+    return { grants, terms: this.#terms() };
   }
 
   #terms(): string[] {
@@ -79,7 +91,7 @@ class Proof {
     const isUsed = (name: string): boolean =>
       Object.values(inner.actions).some(({ args }) => args[name]?.type === 'number');
     const [area, outerArea] = [inner.stay_within, outer.stay_within];
-    const isInside = area && outerArea && new Geography(inner, outer).within(area, outerArea);
+    const isInside = area && outerArea && this.#covering.geography.within(area, outerArea);
     // Near the edge of an area, which way is "back in" depends on its shape.
     const steers = isInside && 'drive' in inner.actions && !new Geography(outer, inner).within(outerArea, area);
     return [
@@ -101,41 +113,47 @@ class Proof {
   }
 
   /** The outer grants that together cover each inner one, in their order. One with a count serves only once. */
-  #pair(inners: readonly Entry[], outers: readonly Entry[]): Map<Entry, Entry[]> {
-    const steps = new Map(outers.filter(({ isStep }) => isStep).map((other) => [other.grant.id, other]));
-    const standing = outers.filter(({ isStep }) => !isStep);
+  #pair(inners: readonly Entry[]): Map<Entry, Entry[]> {
+    const steps = new Map(this.#outers.filter(({ isStep }) => isStep).map((other) => [other.grant.id, other]));
+    const standing = this.#outers.filter(({ isStep }) => !isStep);
     const alike = new Map<string, Entry[]>();
-    for (const other of standing) alike.set(keyOf(other), [...(alike.get(keyOf(other)) ?? []), other]);
+    for (const other of standing) append(alike, keyOf(other), other);
     const taken = new Set<Entry>();
     const pairs = new Map<Entry, Entry[]>();
     let [next, unpaired] = [0, 0];
     for (const entry of inners) {
       const fits = (other: Entry | undefined): boolean =>
         other !== undefined && !taken.has(other) && this.#covering.covers(other, entry);
-      const step = steps.get(entry.grant.id);
+      const isStep = entry.isStep && steps.size > 0;
       // Grants mostly keep their order, so the one after the last counterpart is tried early.
-      const choices =
-        entry.isStep && steps.size > 0 ? [[step]] : [alike.get(keyOf(entry)) ?? [], [standing[next]], standing];
-      let other: Entry | undefined;
-      for (const list of choices) other ??= list.find(fits);
+      const other = isStep
+        ? [steps.get(entry.grant.id)].find(fits)
+        : (alike.get(keyOf(entry))?.find(fits) ?? [standing[next]].find(fits) ?? this.#standingNear(entry).find(fits));
       if (other && !isFree(other)) taken.add(other);
       if (other && !other.isStep) next = other.index - steps.size + 1;
-      pairs.set(entry, other ? [other] : entry.isStep && steps.size > 0 ? [] : this.#piecewise(entry, standing));
+      pairs.set(entry, other ? [other] : isStep ? [] : this.#piecewise(entry));
       if (pairs.get(entry)?.length === 0 && ++unpaired === MAX_DOUBTS) break;
     }
     return pairs;
   }
 
+  #standingNear({ grant }: Entry): Entry[] {
+    return this.#index
+      .rivalsOf(grant)
+      .map((index) => this.#outers[index] as Entry)
+      .filter(({ isStep }) => !isStep);
+  }
+
   /** A list may be covered value by value, by different grants that have no count. */
-  #piecewise(entry: Entry, standing: readonly Entry[]): Entry[] {
+  #piecewise(entry: Entry): Entry[] {
     const { action, args } = entry.grant;
     for (const [name, constraint] of Object.entries(args)) {
       if (!Array.isArray(constraint) || this.#inner.actions[action]?.args[name]?.type === 'route') continue;
       const found = new Set<Entry | undefined>();
       for (const value of constraint) {
         const piece = { ...entry, grant: { ...entry.grant, args: { ...args, [name]: value } } };
-        if (found.add(standing.find((other) => isFree(other) && this.#covering.covers(other, piece))).has(undefined))
-          break;
+        const cover = this.#standingNear(piece).find((other) => isFree(other) && this.#covering.covers(other, piece));
+        if (found.add(cover).has(undefined)) break;
       }
       if (!found.has(undefined)) return ([...found] as Entry[]).sort((a, b) => a.index - b.index);
     }
@@ -144,11 +162,9 @@ class Proof {
 
   /** A count may be spent later than its twin's, which matters if the grant asks for approval. */
   #mayOutlast({ grant }: Entry): boolean {
-    return (
-      grant.max_uses !== undefined &&
-      rulesFor(riskOf(grant, this.#outer), [this.#outer.approvals]).length > 0 &&
-      !isDeepStrictEqual(this.#inner.allow, this.#outer.allow)
-    );
+    if (grant.max_uses === undefined) return false;
+    this.#hasSameStanding ??= isDeepStrictEqual(this.#inner.allow, this.#outer.allow);
+    return !this.#hasSameStanding && rulesFor(riskOf(grant, this.#outer), [this.#outer.approvals]).length > 0;
   }
 
   /** Whether an outer grant could take an action that the inner mission gives to `entry`, and it would matter. */

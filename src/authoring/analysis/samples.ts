@@ -29,7 +29,7 @@ export interface Sample {
   readonly fault?: Violation;
 }
 
-const guardOn = (grant: Grant, key: string): Constraint | undefined => grant.when?.[key] ?? grant.while?.[key];
+export const guardOn = (grant: Grant, key: string): Constraint | undefined => grant.when?.[key] ?? grant.while?.[key];
 export const locationGuard = (grant: Grant): Constraint | undefined => guardOn(grant, 'at') ?? guardOn(grant, 'pose');
 
 export function stateAt(spot: Spot | undefined, { places }: Pick<Mission, 'places'>): State {

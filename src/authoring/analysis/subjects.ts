@@ -19,9 +19,9 @@ export function* subjects(survey: Survey, matters: (grant: Grant, type: ActionTy
   const { mission, grants } = survey;
   for (const [index, grant] of grants.entries()) {
     const type = own(mission.actions, grant.action);
+    if (!type || survey.echoes.has(index) || !matters(grant, type)) continue;
     const run = runFor(survey, index);
-    if (!type || !run || survey.echoes.has(index) || !matters(grant, type)) continue;
-    yield { index, name: nameOf(survey, index), grant, type, run, isStep: index < mission.steps.length };
+    if (run) yield { index, name: nameOf(survey, index), grant, type, run, isStep: index < mission.steps.length };
   }
 }
 

@@ -1,4 +1,3 @@
-import type { Mission, Step } from '../../mission/mission.ts';
 import { inOrder } from '../steps.ts';
 import { History } from './history.ts';
 import type { Run } from './run.ts';
@@ -13,33 +12,36 @@ export interface Walk {
   readonly runs: History;
   /** By grant: the first and last of the runs in which it is open. */
   readonly spans: ReadonlyMap<number, readonly [first: number, last: number]>;
+  /** By id: the run in which a step has just been done. */
+  readonly doneAt: ReadonlyMap<string, number>;
 }
 
-/** An action that takes this very grant. */
-function sampleTaking(run: Run, index: number): Sample | undefined {
+/** The run after an action that takes this very grant. */
+function taking(run: Run, index: number): Run | undefined {
   const sampler = new Sampler(run, index);
   const base = sampler.find();
-  const takes = ({ move }: Sample): boolean => run.judge(move).grant?.index === index;
   if (base.fault) return undefined;
-  if (takes(base)) return base;
   let tries = 0;
-  for (const sample of sampler.vary(base.choice)) {
-    if (takes(sample)) return sample;
-    if (++tries === RETRIES) break;
+  let others: Iterator<Sample> | undefined;
+  for (let sample: Sample | undefined = base; sample && tries++ <= RETRIES; sample = others.next().value) {
+    const verdict = run.judge(sample.move);
+    if (verdict.grant?.index === index) return run.after(sample.move, verdict);
+    others ??= sampler.vary(base.choice);
   }
   return undefined;
 }
 
-export function walk(start: Run): Walk {
+/** It ends early after `most` steps. */
+export function walk(start: Run, most = Infinity): Walk {
   const { policy, mission } = start;
   const runs = new History(start);
   const doneAt = new Map<string, number>();
   let run = start;
-  for (const { id } of inOrder(mission.steps)) {
+  for (const { id } of inOrder(mission.steps).slice(0, most)) {
     const index = policy.stepNumber(id);
-    const sample = run.isOpen(index) ? sampleTaking(run, index) : undefined;
-    if (!sample) continue;
-    run = run.after(sample.move);
+    const next = run.isOpen(index) ? taking(run, index) : undefined;
+    if (!next) continue;
+    run = next;
     doneAt.set(id, runs.length);
     runs.add(run);
   }
@@ -51,32 +53,5 @@ export function walk(start: Run): Walk {
     const [first, last] = [when(grant.after ?? []), until?.length ? Math.min(end, when(until) - 1) : end];
     if (first <= last) spans.set(index, [first, last]);
   }
-  return { runs, spans };
+  return { runs, spans, doneAt };
 }
-
-/** Which steps must be done before which. */
-export class Order {
-  readonly #bits = new Map<string, bigint>();
-  readonly #before = new Map<string, bigint>();
-
-  constructor({ steps }: Pick<Mission, 'steps'>) {
-    for (const [index, { id }] of steps.entries()) this.#bits.set(id, 1n << BigInt(index));
-    for (const step of inOrder(steps)) this.#before.set(step.id, this.doneBy(step.after));
-  }
-
-  /** The set of just these steps. */
-  setOf(ids: readonly string[]): bigint {
-    return ids.reduce((set, id) => set | (this.#bits.get(id) ?? 0n), 0n);
-  }
-
-  /** The set of steps that are done whenever these are. */
-  doneBy(ids: readonly string[] = []): bigint {
-    return ids.reduce((set, id) => set | (this.#before.get(id) ?? 0n), this.setOf(ids));
-  }
-
-  precedes(early: Pick<Step, 'id'>, late: Pick<Step, 'id'>): boolean {
-    return ((this.#before.get(late.id) ?? 0n) & (this.#bits.get(early.id) ?? 0n)) !== 0n;
-  }
-}
-
-export const includesAll = (set: bigint, part: bigint): boolean => (set & part) === part;

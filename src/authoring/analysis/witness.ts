@@ -1,17 +1,20 @@
 import type { Mission } from '../../mission/mission.ts';
 import type { Value } from '../../world/action-types.ts';
 import { distanceBetween } from '../../world/geometry.ts';
+import { own } from '../../world/names.ts';
 import type { Site } from '../../world/site.ts';
 import { mentionedIn } from './candidates.ts';
 import { type Example, exampleOf } from './example.ts';
 import { firstOf } from './finding.ts';
 import { History } from './history.ts';
-import type { Doubts } from './narrows.ts';
+import { type Doubts, hasNone } from './narrows.ts';
 import { type Move, Run, type Verdict } from './run.ts';
-import { argKey, type Hints, LOCATION, type Sample, Sampler } from './samples.ts';
+import { guardOn, type Hints, LOCATION, locationGuard, type Sample, Sampler } from './samples.ts';
 import { walk } from './walk.ts';
 
 const MAX_WITNESSES = 5;
+/** Most differences show within this many steps, and the way to them is then short enough to read. */
+const EARLY_STEPS = 30;
 const MAX_HINTS = 16;
 /** Grants consulted in all, so that the search stays quick however large the missions are. */
 const EFFORT = 1_500_000;
@@ -28,31 +31,37 @@ const RANK = { deny: 0, pending: 1, allow: 2 } as const;
 
 /** The values at which the other mission's answer changes. */
 function hintsFrom({ steps, allow, limits }: Mission): Hints {
-  const hints = new Map<string, Value[]>();
-  for (const { action, args, when, while: during } of [...steps, ...allow]) {
-    const guards = Object.entries({ ...when, ...during }).map(
-      ([key, value]) => [key === 'at' || key === 'pose' ? LOCATION : `state ${key}`, value] as const,
-    );
-    for (const [key, constraint] of [
-      ...Object.entries(args).map(([name, value]) => [argKey(name), value] as const),
-      ...guards,
-    ]) {
-      const known = hints.get(`${action} ${key}`) ?? [];
-      if (known.length < MAX_HINTS)
-        hints.set(`${action} ${key}`, [...known, ...mentionedIn(constraint).slice(0, MAX_HINTS)]);
+  const grants = [...steps, ...allow];
+  const collect = (action: string, key: string): Value[] => {
+    const [kind, name = ''] = key.split(' ');
+    const values: Value[] = [];
+    for (const grant of grants) {
+      if (values.length >= MAX_HINTS) break;
+      if (grant.action !== action) continue;
+      const guard = key === LOCATION ? locationGuard(grant) : guardOn(grant, name);
+      values.push(...mentionedIn(kind === 'arg' ? own(grant.args, name) : guard).slice(0, MAX_HINTS));
     }
-  }
-  return (action, key) => [
-    ...(hints.get(`${action} ${key}`) ?? []),
-    ...Object.keys(limits).flatMap((name) => (key === argKey(name) ? (limits[name] as number) : [])),
-  ];
+    return kind === 'arg' && Object.hasOwn(limits, name) ? [...values, limits[name] as number] : values;
+  };
+  const known = new Map<string, Value[]>();
+  return (action, key) => {
+    const values = known.get(`${action} ${key}`) ?? collect(action, key);
+    known.set(`${action} ${key}`, values);
+    return values;
+  };
 }
 
 /** Looks for actions that `wide` allows and `narrow` does not, after the same history under both. */
 export function witnesses(wide: Mission, narrow: Mission, doubts: Doubts, site: Site | undefined): Witness[] {
+  const early = search(wide, narrow, doubts, site, EARLY_STEPS);
+  const isEnough = wide.steps.length <= EARLY_STEPS || hasNone(doubts) || early.some(({ isTimed }) => !isTimed);
+  return isEnough ? early : search(wide, narrow, doubts, site, Infinity);
+}
+
+function search(wide: Mission, narrow: Mission, doubts: Doubts, site: Site | undefined, steps: number): Witness[] {
   const since = Math.min(wide.starts, narrow.starts);
   const now = Math.max(wide.starts, Math.min(narrow.starts, wide.expires - 1));
-  const { runs, spans } = walk(Run.of(wide, site, { now }));
+  const { runs, spans } = walk(Run.of(wide, site, { now }), steps);
   const found = new Map<string, Witness>();
   let effort = EFFORT;
   const cost = 200 + wide.steps.length + wide.allow.length + narrow.steps.length + narrow.allow.length;
@@ -119,12 +128,12 @@ export function witnesses(wide: Mission, narrow: Mission, doubts: Doubts, site: 
   }
 
   // One action shows a changed term, but each doubted grant may have its own.
-  const search = (index: number): boolean => {
+  const differsFor = (index: number): boolean => {
     const [first, last] = spans.get(index) ?? [Infinity, 0];
     const moments = new Set([first, Math.min(last, others.length - 1)]);
     return first < others.length && [...moments].some((at) => differsAt(index, at));
   };
-  for (const index of doubts.grants) if (effort > 0 && found.size < MAX_WITNESSES) search(index);
+  for (const index of doubts.grants) if (effort > 0 && found.size < MAX_WITNESSES) differsFor(index);
   // A limit bears on some actions only, so each is tried before any is tried again.
   const grants = [...wide.steps, ...wide.allow];
   const open = [...spans.keys()].reverse();
@@ -132,7 +141,8 @@ export function witnesses(wide: Mission, narrow: Mission, doubts: Doubts, site: 
     ...new Map(open.toReversed().map((index) => [grants[index]?.action, index])).values(),
     ...open,
   ]);
-  if (doubts.terms.length > 0 && found.size < MAX_WITNESSES) firstOf(varied, (index) => effort <= 0 || search(index));
+  if (doubts.terms.length > 0 && found.size < MAX_WITNESSES)
+    firstOf(varied, (index) => effort <= 0 || differsFor(index));
   const times = [wide.starts < now && wide.starts, narrow.expires < wide.expires && Math.max(now, narrow.expires)];
   const [start, otherStart] = [runs.at(0), others.at(0)];
   for (const time of times.filter((time) => time !== false)) {

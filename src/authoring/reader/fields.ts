@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { MAX_COORDINATE } from '../../world/geometry.ts';
-import { isName, quote } from '../../world/names.ts';
+import { isName, isPlainName, quote } from '../../world/names.ts';
 import { isObject, type Parsed } from '../../world/strict-json.ts';
 import { toDuration, toFlag, toNumber, toTime } from './quantities.ts';
 import { Names, suggest, toName } from './spelling.ts';
@@ -23,6 +23,7 @@ function reading<In, Out>(read: (written: In) => Parsed<Out>): (written: In, con
 
 /** A name as typed. Invisible letters and mixed alphabets are refused: they make one name look like another. */
 export function checkName(written: string): Parsed<string> {
+  if (isPlainName(written)) return { ok: true, value: written };
   const name = toName(written);
   if (!isName(name) || /\p{Default_Ignorable_Code_Point}/u.test(name)) {
     const rule = name in Object.prototype ? 'the word is reserved' : 'use up to 128 letters, digits and _ . : / -';
@@ -114,9 +115,16 @@ export const point = z.strictObject({
   frame: name.optional(),
 });
 
+export const literal = z.union([scalar, point]);
+
+/** The value of one argument, of any type. */
+export const argValue = z.union([scalar, point, z.array(literal)]);
+
 /** The object without its undefined keys, which JSON cannot hold. */
 export function defined<T extends object>(value: T): T {
-  return Object.fromEntries(Object.entries(value).filter(([, entry]) => entry !== undefined)) as T;
+  const kept = {} as T;
+  for (const key in value) if (value[key] !== undefined) kept[key] = value[key];
+  return kept;
 }
 
 export function isEmpty(value: unknown): boolean {

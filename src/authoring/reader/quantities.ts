@@ -67,6 +67,8 @@ export function durationText(milliseconds: number): string {
   return text || '0s';
 }
 
+export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
+
 const TIME =
   /^(\d{4}-\d\d-\d\d)(?:(?:t|\s+)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?)?\s*(z|utc|gmt)?(?:([+-]\d\d):?(\d\d)?)?$/i;
 

@@ -82,3 +82,32 @@ it('keeps apart what a later signature adds in time', () => {
     reasons: ['it expires 5s later'],
   });
 });
+
+it('does not take two grants to be apart by a guard that goes unenforced', () => {
+  const pick = (at, risk) => ({ action: 'pick', args: { object: 'medicine-a' }, when: { at }, risk });
+  const verdict = (unenforced) => {
+    const [both, one] = [[pick('dock', 'high'), pick('pharmacy')], [pick('pharmacy')]].map((allow) =>
+      payloadOf(missionText({ allow, unenforced })),
+    );
+    return diff(both, one).verdict;
+  };
+  // With the robot's place unknown, the old mission held every pick for approval.
+  expect([verdict(undefined), verdict(['at'])]).toEqual(['narrows', 'unproven']);
+});
+
+it('finds a change at the end of a long mission, and among many grants that have a count', () => {
+  const many = (last, more) =>
+    Array.from({ length: 300 }, (_, at) => ({
+      action: 'speak',
+      args: { text: at < 299 ? `line ${at}` : last },
+      ...more(at),
+    }));
+  const shapes = [
+    (last) => ({ steps: many(last, () => ({})) }),
+    (last) => ({ allow: many(last, (at) => ({ max_uses: 2, risk: at % 10 ? 'low' : 'high' })) }),
+  ];
+  for (const shape of shapes) {
+    const { verdict, gained, lost } = diff(payloadOf(missionText(shape('old'))), payloadOf(missionText(shape('new'))));
+    expect([verdict, gained[0].action.args, lost[0].action.args]).toEqual(['widens', { text: 'new' }, { text: 'old' }]);
+  }
+});
