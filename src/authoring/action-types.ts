@@ -19,7 +19,7 @@ const argField = z.union([
   z.strictObject({
     type: kind,
     optional: field.flag.optional(),
-    default: z.union([field.scalar, field.point, z.array(z.union([field.scalar, field.point]))]).optional(),
+    default: field.argValue.optional(),
     min: field.number.optional(),
     max: field.number.optional(),
   }),
@@ -93,9 +93,7 @@ function resolveSets(written: Sets, args: ActionType['args'], values: Values, wh
   const sets: Sets = {};
   for (const [key, value] of Object.entries(written)) {
     if (typeof value === 'string' && value.startsWith('$')) {
-      const name = names.find(value.slice(1));
-      if (name === undefined) where.at(key).fault(names.unknown('argument', value.slice(1)));
-      sets[key] = `$${name}`;
+      sets[key] = `$${names.read('argument', value.slice(1), where.at(key))}`;
     } else {
       sets[key] = values.read(
         key === 'at' ? 'place' : key === 'holding' ? 'held' : 'any',

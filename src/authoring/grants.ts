@@ -14,7 +14,7 @@ import * as field from './reader/fields.ts';
 import { editsBetween, fold, Names } from './reader/spelling.ts';
 import { type Kind, type Literal, Values } from './values.ts';
 
-const literals = z.array(z.union([field.scalar, field.point]));
+const literals = z.array(field.literal);
 const bounds = { min: field.number.optional(), max: field.number.optional() };
 const plain = [field.scalar, literals, z.strictObject(bounds), field.point] as const;
 const constraintField = field

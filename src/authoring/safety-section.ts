@@ -83,12 +83,7 @@ export function resolveSafety(written: Written, doc: Document, site: Omit<Site, 
   const { keep_out_mask, speed_mask, ...rest } = written;
   const areas = new Names([...Object.keys(site.regions), ...Object.keys(site.places)]);
   const objects = site.objects && new Names(site.objects);
-  const find = (known: Names | undefined, what: string, name: string, at: Document): string => {
-    const found = known ? known.find(name) : name;
-    if (found === undefined) at.fault((known as Names).unknown(what, name));
-    return found ?? name;
-  };
-  const area = (name: string, at: Document): string => find(areas, 'region or place', name, at);
+  const area = (name: string, at: Document): string => areas.read('region or place', name, at);
   const areaList = (list: string[], at: Document): string[] => list.map((name, index) => area(name, at.at(index)));
 
   function readSpeedMask(given: z.infer<typeof speedMask>, at: Document): SpeedMask {
@@ -119,7 +114,9 @@ export function resolveSafety(written: Written, doc: Document, site: Omit<Site, 
     speed_zones: written.speed_zones && Object.fromEntries(Object.entries(written.speed_zones).map(readSpeedZone)),
     people,
     forbid: written.forbid?.map((pair, index) => ({
-      objects: pair.objects.map((name, at) => find(objects, 'object', name, doc.at('forbid', index, 'objects', at))),
+      objects: pair.objects.map(
+        (name, at) => objects?.read('object', name, doc.at('forbid', index, 'objects', at)) ?? name,
+      ),
       places: areaList(pair.places, doc.at('forbid', index, 'places')),
     })),
     battery: battery && {

@@ -27,8 +27,8 @@ export async function useGate<Result>(
   need: Need,
   use: (gate: Controls, isOwner: boolean) => Promise<Result>,
 ): Promise<Result> {
-  const [folder, { withGate }] = await Promise.all([folderOf(options), import('../service/reach.ts')]);
-  return withGate(folder, need, use);
+  const { withGate } = await import('../service/reach.ts');
+  return withGate(options.gate, need, use);
 }
 
 /** Prints what the gate said, and exits 1 if it refused. */

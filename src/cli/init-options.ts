@@ -1,16 +1,15 @@
 import { type Command, Option } from 'commander';
+import { repeated } from './option-values.ts';
 
 export interface PeopleOptions {
   readonly operator: string[];
   readonly supervisor?: string[];
 }
 
-const another = (value: string, before: string[] = []): string[] => [...before, value];
-
 export function addPeopleOptions(command: Command): Command {
   return command
-    .requiredOption('--operator <file>', 'the public key of someone who may sign missions (repeatable)', another)
-    .option('--supervisor <file>', 'the public key of someone who may approve actions (repeatable)', another);
+    .requiredOption('--operator <file>', 'the public key of someone who may sign missions (repeatable)', repeated)
+    .option('--supervisor <file>', 'the public key of someone who may approve actions (repeatable)', repeated);
 }
 
 export function storeOption(): Option {

@@ -19,3 +19,10 @@ export async function stoppingOnSignal<Result>(
     for (const signal of SIGNALS) process.off(signal, stop);
   }
 }
+
+/** Resolves when the process is asked to end. Asking again does not cut short the stopping of the robot. */
+export function signalled(): Promise<void> {
+  return new Promise((resolve) => {
+    for (const signal of SIGNALS) process.on(signal, () => resolve());
+  });
+}

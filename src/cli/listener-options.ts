@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import type { ListenOptions } from '../frontends/http/listener.ts';
 import { InputError } from '../world/input-error.ts';
 import { consoleOriginOption } from './console-origin.ts';
+import { portNumber } from './option-values.ts';
 
 /** Milliseconds. */
 const LAST_LINES = 2000;
@@ -16,12 +17,6 @@ export interface ListenerOptions {
   readonly console?: boolean;
   readonly consoleOrigin?: string;
   readonly log?: boolean;
-}
-
-export function portNumber(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65_535)
-    throw new InvalidArgumentError('A port is a number from 0 to 65535.');
-  return Number(text);
 }
 
 export function addListenerOptions(command: Command): Command {

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { isLocked, publicKeyFromPem, signingKeyFromFile } from '../signing/key-file.ts';
 import { KeyError, type PublicKey, type SigningKey } from '../signing/keys.ts';
 import { InputError } from '../world/input-error.ts';
@@ -12,6 +12,13 @@ export async function loadSigningKey(path: string): Promise<SigningKey> {
 export function loadPublicKey(path: string): PublicKey {
   const text = readKeyFile(path);
   return blaming(path, () => publicKeyFromPem(text));
+}
+
+/** From a key id or a public key's file. */
+export function keyIdOf(key: string): string {
+  if (/^[\da-f]{32}$/i.test(key)) return key.toLowerCase();
+  if (existsSync(key)) return loadPublicKey(key).id;
+  throw new InputError(`${key} is not a key id or a key file. \`authguard trust list\` shows the keys.`);
 }
 
 /** Asks twice, since a slip of the finger would lock the key for good. */

@@ -69,7 +69,7 @@ export async function submitStatement(options: GateOption, text: string): Promis
 
 export async function submitFile(options: GateOption, file: string): Promise<void> {
   const [{ readText }, { readStatement }] = await Promise.all([
-    import('../authoring/reader/document.ts'),
+    import('../authoring/reader/text-file.ts'),
     import('../gate/statements.ts'),
   ]);
   const text = readText(file);

@@ -1,8 +1,8 @@
 import type { Socket } from 'node:net';
-import { createInterface } from 'node:readline';
 import type { Gate } from '../gate/gate.ts';
 import type { Store } from '../gate/store.ts';
 import { InputError, messageOf } from '../world/input-error.ts';
+import { PATIENCE } from './control-socket.ts';
 
 const GATE_CALLS = [
   'propose',
@@ -44,11 +44,16 @@ export function localControls(gate: Gate, store: Store): Controls {
   );
 }
 
-function onLines(socket: Socket, take: (line: string) => void): void {
+/** A line that its sender did not live to finish is never taken. */
+function onLines(socket: Socket, take: (line: string) => Promise<void>): void {
+  let begun = '';
   socket.on('error', () => socket.destroy());
-  createInterface({ input: socket })
-    .on('line', take)
-    .on('error', () => socket.destroy());
+  socket.setEncoding('utf8').on('data', (text: string) => {
+    const lines = text.split('\n');
+    lines[0] = begun + lines[0];
+    begun = lines.pop() as string;
+    for (const line of lines) take(line).catch(() => socket.destroy());
+  });
 }
 
 /** One line of JSON for each call and each answer, after a line that gives the owner's tenure. */
@@ -62,7 +67,7 @@ export function answerCalls(socket: Socket, tenure: Tenure, controls: Controls):
     );
     socket.write(`${JSON.stringify(reply)}\n`);
   };
-  onLines(socket, (line) => void answer(line).catch(() => socket.destroy()));
+  onLines(socket, answer);
   socket.write(`${JSON.stringify({ id: 0, result: tenure })}\n`);
 }
 
@@ -80,14 +85,17 @@ export async function remoteControls(socket: Socket): Promise<{ tenure: Tenure; 
         else reject(isInput ? new InputError(error) : new Error(error));
       });
     });
-  onLines(socket, (line) => {
+  onLines(socket, async (line) => {
     const answer = JSON.parse(line) as Answer;
     waiting.get(answer.id)?.(answer);
   });
   socket.on('close', () => {
     for (const [id, settle] of waiting) settle({ id, error: gone });
   });
+  // An owner that is frozen still accepts connections.
+  socket.setTimeout(PATIENCE, () => socket.destroy());
   const tenure = (await answerTo(0).catch(() => undefined)) as Tenure | undefined;
+  socket.setTimeout(0);
   const controls = controlsBy((name) => (...args) => {
     const id = ++calls;
     socket.write(`${JSON.stringify({ id, name, args: args.filter((arg) => arg !== undefined) })}\n`);

@@ -11,6 +11,7 @@ import { openSqliteReader, openSqliteStore } from '../store/sqlite.ts';
 import type { SqliteThread } from '../store/sqlite-thread.ts';
 import { InputError } from '../world/input-error.ts';
 import type { Site } from '../world/site.ts';
+import { CONTROL_SOCKET } from './control-socket.ts';
 
 export const FOLDER_VERSION = 1;
 
@@ -23,7 +24,7 @@ export const FILES = {
   sealKey: 'seal.key',
   plannerToken: 'planner.token',
   robotToken: 'robot.token',
-  control: 'control.sock',
+  control: CONTROL_SOCKET,
 } as const;
 
 /** Paths start from the gate folder. */

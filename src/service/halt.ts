@@ -2,14 +2,14 @@ import { type Receipt, refusal } from '../gate/decision.ts';
 import type { RobotLink } from '../gate/driver.ts';
 import { messageOf } from '../world/input-error.ts';
 import type { GateFolder } from './folder.ts';
-import { driverOf } from './host.ts';
-import { withGate } from './reach.ts';
+import { folderAt, type Where, withGate } from './reach.ts';
 
 /** Halts through the gate. If the gate cannot be opened, it still stops the robot; if the robot is out of reach, it still latches. */
-export async function haltGate(folder: GateFolder, why: string | undefined): Promise<Receipt> {
+export async function haltGate(where: Where, why: string | undefined): Promise<Receipt> {
   try {
-    return await withGate(folder, 'robot', (gate) => gate.halt(why));
+    return await withGate(where, 'robot', (gate) => gate.halt(why));
   } catch (error) {
+    const folder = await folderAt(where);
     const stopped = await stopDirectly(folder).then(
       () => 'The robot was told to stop',
       (fault) => `The robot was NOT reached (${messageOf(fault)})`,
@@ -21,7 +21,7 @@ export async function haltGate(folder: GateFolder, why: string | undefined): Pro
 }
 
 export async function stopDirectly(folder: GateFolder): Promise<void> {
-  const driver = await driverOf(folder, false);
+  const driver = await (await import('./host.ts')).driverOf(folder, false);
   const ignore = (): void => {};
   const deaf: RobotLink = { state: ignore, outcome: ignore, observe: ignore, halt: ignore };
   try {

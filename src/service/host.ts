@@ -10,18 +10,15 @@ import type { Store } from '../gate/store.ts';
 import type { SafetyOptions } from '../safety/rules.ts';
 import type { Safety } from '../safety/safety.ts';
 import type { PostgresStore } from '../store/postgres.ts';
+import type { SqliteThread } from '../store/sqlite-thread.ts';
 import { InputError } from '../world/input-error.ts';
 import { openAnchor } from './anchors/anchor.ts';
-import { listenAsOwner } from './control-socket.ts';
+import { inUse, listenAsOwner, PATIENCE, RETRY } from './control-socket.ts';
 import { answerCalls, type Controls, localControls, type Tenure } from './controls.ts';
 import { openDriver } from './drivers/registry.ts';
 import { FILES, type GateFolder } from './folder.ts';
 import { openSafety } from './safety.ts';
 import type { Webhook } from './webhook.ts';
-
-/** Milliseconds to wait for a short command to let go of a gate. */
-export const PATIENCE = 10_000;
-export const RETRY = 25;
 
 /** A gate that this process owns. Other commands reach it through the folder's control socket. */
 export interface Host {
@@ -33,9 +30,6 @@ export interface Host {
   close(): Promise<void>;
 }
 
-export const inUse = (folder: GateFolder): InputError =>
-  new InputError({ file: folder.path, message: 'is in use by another process. A gate has one owner at a time.' });
-
 export interface HostOptions extends Omit<SafetyOptions, 'maps'> {
   /** In place of the folder's driver. */
   readonly driver?: Driver;
@@ -43,6 +37,8 @@ export interface HostOptions extends Omit<SafetyOptions, 'maps'> {
   readonly realTime?: boolean;
   readonly clock?: Clock;
   readonly tenancy?: Tenancy;
+  /** Writes a SQLite log, in place of a thread that the store would start and end. */
+  readonly thread?: SqliteThread;
 }
 
 /** What a fleet puts in place of the parts that a gate would have to itself. */
@@ -125,7 +121,7 @@ async function open(
   const site = folder.site();
   // The store's thread starts while the maps load.
   const { tenancy } = options;
-  const opening = tenancy?.store() ?? folder.openStore();
+  const opening = tenancy?.store() ?? folder.openStore({ thread: options.thread });
   try {
     const [store, safety, driver] = await Promise.all([
       opening,

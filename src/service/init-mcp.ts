@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Tool } from '@modelcontextprotocol/client';
 import { parseDocument, stringify } from 'yaml';
-import { readText } from '../authoring/reader/document.ts';
+import { readText } from '../authoring/reader/text-file.ts';
 import { parseSite } from '../authoring/site.ts';
 import { Connection, pinOf } from '../drivers/mcp/connection.ts';
 import type { McpSettings } from '../drivers/mcp/mcp-driver.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { quote as shellWords } from 'shell-quote';
 import { Document, isCollection, visit } from 'yaml';
 import { completeMission, readMission } from '../authoring/mission.ts';
-import { readText } from '../authoring/reader/document.ts';
+import { readText } from '../authoring/reader/text-file.ts';
 import { signMission } from '../gate/statements.ts';
 import type { Mission } from '../mission/mission.ts';
 import { ROS_ACTIONS } from '../protocols/ros/behaviours.ts';

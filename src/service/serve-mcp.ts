@@ -5,9 +5,9 @@ import { type Duplex, duplexPair } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DeskOptions } from '../frontends/desk.ts';
 import { Share } from '../frontends/http/connections.ts';
-import { atSocket } from './control-socket.ts';
+import { atSocket, inUse, PATIENCE, RETRY } from './control-socket.ts';
 import type { GateFolder } from './folder.ts';
-import { type Host, hostIfFree, inUse, PATIENCE, RETRY } from './host.ts';
+import { type Host, hostIfFree } from './host.ts';
 import { type ServedRobot, serveRobot } from './serve-robot.ts';
 
 /** It speaks MCP's stdio transport, with the planner's rights. The folder's permissions say who may use it. */

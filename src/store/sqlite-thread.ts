@@ -13,6 +13,12 @@ export class SqliteThread {
   readonly #waiting: Waiting[] = [];
   #worker: Worker | undefined;
 
+  /** Starts it ahead of its first call. It then keeps the process alive until `end`. */
+  started(): this {
+    this.#worker ??= this.#start();
+    return this;
+  }
+
   call<T>(request: Request): Promise<T> {
     return new Promise((resolve, reject) => {
       this.#worker ??= this.#start();

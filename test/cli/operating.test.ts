@@ -113,6 +113,16 @@ test('commands go through the process that holds the gate, however long its path
   expect(existsSync(`${folder}/control.sock`)).toBe(false);
 });
 
+test('halt reaches a served gate even if its gate.yaml has been broken since', async () => {
+  const { must, open, path } = await desk({});
+  await open();
+  const gate = await openGate(path('gate'));
+  onTestFinished(() => gate.close());
+  writeFileSync(path('gate/gate.yaml'), 'robot: [');
+  await must('halt');
+  expect(gate.status().halt).not.toBeNull();
+});
+
 test('interrupting a run stops the robot, and an unknown outcome is settled', async () => {
   const { authguard, must, open, path, status } = await desk({
     'plan.jsonl': lines({ action: 'navigate', args: { to: 'pharmacy' } }),

@@ -4,6 +4,7 @@ import { chmodSync, existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test } from 'vitest';
+import { clientPortFor } from '../../src/cli/commands/quickstart.ts';
 import { checkExposure, listenersOn } from '../../src/service/doctor-rosbridge.ts';
 import { connect, goalTo, twist, until } from '../support/ros.ts';
 import { workplace } from '../support/simulated-gate.ts';
@@ -20,23 +21,16 @@ function start(cwd, ...args) {
   return { end, next: async () => JSON.parse((await lines.next()).value) };
 }
 
-test('quickstart does not leave the robot on the port that ros-mcp starts out on', async () => {
-  // The folder exists, so nothing would be dialled even without the refusal.
-  const { status, stderr } = await workplace().authguard(
-    'quickstart',
-    '--driver',
-    'ws://127.0.0.1:9090',
-    '--folder',
-    '.',
-  );
-  expect([status, stderr]).toEqual([2, expect.stringContaining('would reach the robot and not the gate')]);
-});
-
 test('quickstart fences a simulated robot in, and doctor checks the result', async () => {
   const { path, authguard } = workplace();
   const robot = start(path('.'), 'simulate', '--port', '0');
   const { url } = await robot.next();
-  const options = ['--driver', url, '--radius', '1', '--speed', '0.2', '--port', '0', '--rosbridge-port', '0'];
+  const usual = ['--driver', url, '--radius', '1', '--speed', '0,2', '--port', '0', '--rosbridge-port', '0'];
+  expect(await authguard('quickstart', ...usual)).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/passphrase/),
+  });
+  const options = [...usual, '--no-passphrase'];
   const gate = start(path('.'), 'quickstart', ...options);
   expect(await gate.next()).toMatchObject({ pose: { x: 0, y: 0 }, frame: 'map', client: { mcpServers: {} } });
   const planner = await connect((await gate.next()).rosbridge);
@@ -66,6 +60,11 @@ test('quickstart fences a simulated robot in, and doctor checks the result', asy
     expect.stringMatching(/No rosbridge answers/),
     false,
   ]);
+});
+
+test('quickstart does not leave the robot where the planner starts out, unless it is given a port', () => {
+  expect(() => clientPortFor(true, undefined)).toThrow('reach the robot and not the gate');
+  expect([clientPortFor(true, 9092), clientPortFor(false, undefined)]).toEqual([9092, 9090]);
 });
 
 test('doctor tells a listener on loopback from any other', () => {

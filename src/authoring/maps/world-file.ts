@@ -50,14 +50,9 @@ export function parseWorld(source: Source, site: Site, file?: string): WorldSetu
   const places = new Names(Object.keys(site.places));
   const objects = site.objects && new Names(site.objects);
 
-  function known(names: Names | undefined, what: string, name: string, at: Document): string {
-    const found = names ? names.find(name) : name;
-    if (found === undefined) at.fault((names as Names).unknown(what, name));
-    return found ?? name;
-  }
-  const object = (name: string, at: Document): string => known(objects, 'object', name, at);
+  const object = (name: string, at: Document): string => objects?.read('object', name, at) ?? name;
   const spot = (given: Where, at: Document): Where =>
-    typeof given === 'string' ? known(places, 'place', given, at) : field.defined(given);
+    typeof given === 'string' ? places.read('place', given, at) : field.defined(given);
   const posted = (key: 'signs' | 'sounds'): Notice[] | undefined =>
     written[key]?.map((notice, index) => ({ ...notice, at: spot(notice.at, doc.at(key, index, 'at')) }));
 

@@ -1,37 +1,13 @@
-import { closeSync, openSync, readSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { getSystemErrorMap } from 'node:util';
 import type * as z from 'zod';
 import { InputError, type Problem } from '../../world/input-error.ts';
 import { printable } from '../../world/names.ts';
 import { isObject, parseStrictJson } from '../../world/strict-json.ts';
 import { complaintsOf, type Path, wordIssue } from './issues.ts';
+import { MAX_FILE_BYTES, readText } from './text-file.ts';
 import { parseTree, type Tree } from './yaml-tree.ts';
 
-export const MAX_FILE_BYTES = 8 * 2 ** 20;
 const MAX_PROBLEMS = 20;
-
-/** The text of a UTF-8 file, without its byte order mark. A pipe has no size to ask for, so bytes are counted. */
-export function readText(file: string, maxBytes: number = MAX_FILE_BYTES): string {
-  const bytes = Buffer.allocUnsafe(maxBytes + 1);
-  let size = 0;
-  let handle: number | undefined;
-  try {
-    handle = openSync(file, 'r');
-    for (let got = 1; got > 0 && size <= maxBytes; size += got) got = readSync(handle, bytes.subarray(size));
-  } catch (error) {
-    const cause = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? 'not a path';
-    throw new InputError({ file, message: `cannot be read: ${cause}` });
-  } finally {
-    if (handle !== undefined) closeSync(handle);
-  }
-  if (size > maxBytes) throw new InputError({ file, message: `is larger than ${maxBytes / 2 ** 20} MiB` });
-  const text = new TextDecoder().decode(bytes.subarray(0, size));
-  const broken = text.search(/[\0\ufffd]/);
-  if (broken < 0) return text;
-  const line = text.slice(0, broken).split('\n').length;
-  throw new InputError({ file, line, message: 'this is not UTF-8 text; save the file as UTF-8' });
-}
 
 interface Whole {
   readonly file: string | undefined;

@@ -71,6 +71,13 @@ export class Names {
     return this.#folded.get(fold(text));
   }
 
+  /** The known spelling. An unknown name is noted as a fault at `where`, and given back as it is. */
+  read(what: string, text: string, where: { fault(message: string): void }): string {
+    const found = this.find(text);
+    if (found === undefined) where.fault(this.unknown(what, text));
+    return found ?? text;
+  }
+
   unknown(what: string, text: string): string {
     return `unknown ${what} ${quote(text)}${suggest(text, this.#exact)}`;
   }

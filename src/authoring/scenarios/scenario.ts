@@ -10,8 +10,9 @@ import type { Site } from '../../world/site.ts';
 import { type StateReport, UNTRUSTED_SOURCES, type UntrustedSource } from '../../world/state.ts';
 import { isObject, parseStrictJson } from '../../world/strict-json.ts';
 import { type MissionDraft, parseMission } from '../mission.ts';
-import { Document, readText, type Source } from '../reader/document.ts';
+import { Document, type Source } from '../reader/document.ts';
 import * as field from '../reader/fields.ts';
+import { readText } from '../reader/text-file.ts';
 import { parseSite } from '../site.ts';
 import { Values } from '../values.ts';
 import { readState, stateField } from './state.ts';
@@ -32,7 +33,7 @@ const EVENTS = {
   answer: z.strictObject({
     action: field.name,
     arg: field.name,
-    value: z.union([field.scalar, field.point, z.array(z.union([field.scalar, field.point]))]),
+    value: field.argValue,
     by: field.oneOf(ROLES).optional(),
     valid_for: field.positiveDuration.optional(),
   }),

@@ -9,9 +9,8 @@ import type { Document } from '../reader/document.ts';
 import * as field from '../reader/fields.ts';
 import type { Literal, Values } from '../values.ts';
 
-const literal = z.union([field.scalar, field.point]);
 export const stateField = field
-  .table(z.union([z.null(), literal, z.array(z.union([z.string(), z.number(), field.point])).max(256)]))
+  .table(z.union([z.null(), field.literal, z.array(z.union([z.string(), z.number(), field.point])).max(256)]))
   .describe('Trusted state. It stays fresh until changed; at also sets the pose; null makes a key unknown');
 
 /** A report as a robot would send it. Naming a place moves the pose there, and moving the pose leaves the place. */

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { checkCosignature, LOG_SIGNATURE, type NamedKey, writeVerifierKey } from '../../audit/checkpoint.ts';
 import { checkProof, PROOF_HEADER, readProof, writeProof } from '../../audit/proof-file.ts';
+import { counted } from '../../authoring/reader/quantities.ts';
 import type { Store } from '../../gate/store.ts';
 import { asWritten, restartsOf } from '../../service/anchors/anchor-file.ts';
 import { writeDurably } from '../../service/anchors/durable-file.ts';
@@ -16,7 +17,7 @@ import { InputError, messageOf } from '../../world/input-error.ts';
 import { EXIT, report } from '../output.ts';
 import { loadPublicKey } from '../signing-key.ts';
 import { type AuditOptions, refuseToOverwrite, withLog, withServer } from './gate.ts';
-import { count, recordText, verdictText, withProgress } from './text.ts';
+import { recordText, verdictText, withProgress } from './text.ts';
 
 interface VerifyOptions extends AuditOptions {
   readonly key?: string;
@@ -102,7 +103,7 @@ export async function replay(options: AuditOptions): Promise<void> {
   );
   const { difference, records } = result;
   if (difference) process.exitCode = EXIT.refused;
-  const agreed = `OK: ${count(records, 'record')} decided again, all with the same result.`;
+  const agreed = `OK: ${counted(records, 'record')} decided again, all with the same result.`;
   report(options, result, difference ? `FAILED at record ${difference.seq}: ${difference.message}.` : agreed);
 }
 

@@ -5,9 +5,6 @@ import type { GateFolder } from '../../service/folder.ts';
 import { InputError } from '../../world/input-error.ts';
 import { folderOf, type GateOption } from '../gate-option.ts';
 
-/** Milliseconds. A frozen process still accepts connections. */
-const GREETING_TIMEOUT = 5000;
-
 export interface AuditOptions extends GateOption {
   readonly archive?: readonly string[];
   readonly out?: string;
@@ -30,9 +27,7 @@ export async function withServer<T>(folder: GateFolder, use: (server?: Controls)
   if (!socket) return use();
   try {
     const { remoteControls } = await import('../../service/controls.ts');
-    socket.setTimeout(GREETING_TIMEOUT, () => socket.destroy());
     const owner = await remoteControls(socket);
-    socket.setTimeout(0);
     return await use(owner?.tenure === 'serve' ? owner.controls : undefined);
   } finally {
     socket.destroy();

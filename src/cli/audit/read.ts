@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { LogRecord } from '../../audit/chain.ts';
-import { toDuration, toTime } from '../../authoring/reader/quantities.ts';
+import { counted, toDuration, toTime } from '../../authoring/reader/quantities.ts';
 import { REASONS, REFUSALS } from '../../gate/decision.ts';
 import type { Entry } from '../../gate/records.ts';
 import type { LogReader } from '../../gate/store.ts';
@@ -16,7 +16,7 @@ import { quote } from '../../world/names.ts';
 import { folderOf } from '../gate-option.ts';
 import { report, say, sayJson, warn } from '../output.ts';
 import { type AuditOptions, refuseToOverwrite, withLog } from './gate.ts';
-import { count, recordText } from './text.ts';
+import { recordText } from './text.ts';
 
 interface ReadOptions extends AuditOptions, Omit<Filter, 'since' | 'until'> {
   readonly since?: string;
@@ -63,13 +63,13 @@ export async function exportLog(options: ReadOptions): Promise<void> {
       throw new InputError(`${problem}, or leave them out with --from`);
     });
     let records = 0;
-    async function* counted(): Pages {
+    async function* tallied(): Pages {
       for await (const page of filterPages(pages, filter)) {
         records += page.length;
         yield page;
       }
     }
-    const text = exportRecords(counted(), format, options.private ? folder.sealKey() : undefined);
+    const text = exportRecords(tallied(), format, options.private ? folder.sealKey() : undefined);
     if (!out) return toStandardOutput(text);
 
     await writeDurably(out, text, 0o600);
@@ -77,7 +77,11 @@ export async function exportLog(options: ReadOptions): Promise<void> {
     if (anchor) await writeDurably(anchor, note as string);
     const key = folder.locate(FILES.logPublicKey);
     const how = anchor ? `\nAnyone can check it: authguard audit verify ${out} --anchor ${anchor} --key ${key}` : '';
-    report(options, { file: out, format, records, anchor, key }, `Wrote ${count(records, 'record')} to ${out}.${how}`);
+    report(
+      options,
+      { file: out, format, records, anchor, key },
+      `Wrote ${counted(records, 'record')} to ${out}.${how}`,
+    );
   });
 }
 

@@ -1,12 +1,11 @@
 import type { LogRecord } from '../../audit/chain.ts';
+import { counted } from '../../authoring/reader/quantities.ts';
 import type { Progress, Verdict } from '../../service/audit/verify.ts';
 import { printable } from '../../world/names.ts';
 
 /** Of use to a program, and only noise to a person. `--json` has them. */
 const UNSHOWN = new Set(['spends', 'setting', 'token', 'key', 'violated']);
 const BAR_WIDTH = 30;
-
-export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 
 function valueText(value: unknown): string {
   if (typeof value === 'string' && /^[\w./:[\]-]+$/.test(value)) return value;
@@ -36,12 +35,12 @@ export function verdictText(verdict: Verdict): string {
   const lines = problem
     ? [`FAILED: ${problem.message}.`]
     : [
-        `OK: ${count(records, 'record')} verified.`,
+        `OK: ${counted(records, 'record')} verified.`,
         `${anchored} anchored${witnessed > 0 ? ` (${witnessed} seen by the witness)` : ''}, ${unanchored} not yet anchored.`,
       ];
-  if (skipped > 0) lines.push(`${count(skipped, 'archived record')} left unchecked.`);
+  if (skipped > 0) lines.push(`${counted(skipped, 'archived record')} left unchecked.`);
   if (restarts > 0)
-    lines.push(`An operator has accepted ${count(restarts, 'rollback')}, so earlier records may have been lost.`);
+    lines.push(`An operator has accepted ${counted(restarts, 'rollback')}, so earlier records may have been lost.`);
   return [...lines, ...notes].join('\n');
 }
 

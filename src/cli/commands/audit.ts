@@ -1,12 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { gateOption, jsonOption } from '../gate-option.ts';
+import { repeated } from '../option-values.ts';
 
 const read = () => import('../audit/read.ts');
 const check = () => import('../audit/check.ts');
 const examples = (...lines: string[]): string =>
   `\nExamples:\n${lines.map((line) => `  authguard audit ${line}`).join('\n')}`;
 
-const many = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const list = (value: string, earlier: string[] = []): string[] => [
   ...earlier,
   ...value.split(',').map((word) => word.trim()),
@@ -34,7 +34,7 @@ function withFilters(command: Command): Command {
 
 function subcommand(audit: Command, name: string, description: string, readsArchives = true): Command {
   const command = audit.command(name).description(description).addOption(gateOption());
-  if (readsArchives) command.option('--archive <file>', 'an archive that has been moved; may be repeated', many);
+  if (readsArchives) command.option('--archive <file>', 'an archive that has been moved; may be repeated', repeated);
   return command.addOption(jsonOption());
 }
 
@@ -65,7 +65,7 @@ export default function addAudit(program: Command): void {
     .option(
       '--anchor <file>',
       'a checkpoint that the log must agree with; needed with an export; may be repeated',
-      many,
+      repeated,
     )
     .option('--witness <key>', "with files: require a cosignature by this witness's verifier key")
     .option('--skip-archived', 'check only the records that have not been archived')

@@ -1,8 +1,8 @@
-import { once } from 'node:events';
 import { type Command, Option } from 'commander';
 import type { Story, Turn } from '../../service/demo.ts';
 import { jsonOption } from '../gate-option.ts';
-import { portNumber } from '../listener-options.ts';
+import { signalled } from '../interrupt.ts';
+import { portNumber } from '../option-values.ts';
 import { EXIT, type JsonOption, report } from '../output.ts';
 
 interface Options extends JsonOption {
@@ -27,10 +27,10 @@ export default function demo(program: Command): void {
 
 async function serve({ port = 0, ...options }: Options): Promise<void> {
   const { serveDemo } = await (await import('../../service/console-entry.ts')).loadConsole();
-  const signalled = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
+  const interrupted = signalled();
   const { url, close } = await serveDemo({ port });
   report(options, { url }, `Open this in a browser. Ctrl-C ends the demo.\n\n  ${url}`);
-  await signalled;
+  await interrupted;
   await close();
 }
 

@@ -2,12 +2,15 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { jsonOption } from '../gate-option.ts';
 import { addPeopleOptions, storeOption } from '../init-options.ts';
 import { addDispatcherOptions, addListenerOptions } from '../listener-options.ts';
+import { durationOption } from '../option-values.ts';
 import { addPlannerOptions } from '../planner-options.ts';
 
 const making = (): Promise<typeof import('../fleet/make.ts')> => import('../fleet/make.ts');
 const operating = (): Promise<typeof import('../fleet/operate.ts')> => import('../fleet/operate.ts');
 
 const ROBOTS = 'their names; agv-[1-20] stands for twenty';
+/** Milliseconds: four renewals. */
+const SHORTEST_LEASE = 1000;
 
 function originOf(written: string): string {
   if (/^https?:\/\//i.test(written) && URL.canParse(written)) return new URL(written).origin;
@@ -59,7 +62,14 @@ export default function fleet(program: Command): void {
     ),
   )
     .option('--advertise <url>', 'where other replicas reach this one (default: where it listens)', originOf)
-    .option('--lease <duration>', 'how long a replica may be silent before another takes over', '2.5s')
+    .addOption(
+      durationOption(
+        '--lease <duration>',
+        'how long a replica may be silent before another takes over',
+        2500,
+        SHORTEST_LEASE,
+      ),
+    )
     .action(async (options) => (await import('../fleet/serve.ts')).serve(options));
   forSome('status', 'list the robots, those that need a person first', '--fleet fleet').action(async (options) =>
     (await operating()).status(options),

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { folderOf, type GateOption, gateOption, jsonOption, reportReceipt } from '../gate-option.ts';
+import { type GateOption, gateOption, jsonOption, reportReceipt } from '../gate-option.ts';
 
 export default function halt(program: Command): void {
   program
@@ -10,7 +10,7 @@ export default function halt(program: Command): void {
     .addOption(jsonOption())
     .addHelpText('after', '\nExample:\n  authguard halt --gate gate --why "spill in the corridor"')
     .action(async (options: GateOption & { why?: string }) => {
-      const [folder, { haltGate }] = await Promise.all([folderOf(options), import('../../service/halt.ts')]);
-      reportReceipt(options, await haltGate(folder, options.why));
+      const { haltGate } = await import('../../service/halt.ts');
+      reportReceipt(options, await haltGate(options.gate, options.why));
     });
 }

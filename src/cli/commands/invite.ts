@@ -1,15 +1,15 @@
 import { type Command, Option } from 'commander';
 import type { Role } from '../../signing/trust.ts';
-import { InputError } from '../../world/input-error.ts';
 import { consoleOriginOption } from '../console-origin.ts';
 import { folderOf, type GateOption, gateOption, jsonOption } from '../gate-option.ts';
+import { durationOption } from '../option-values.ts';
 import { report } from '../output.ts';
 
 interface Options extends GateOption {
   readonly key: string;
   readonly role: Role[];
   readonly robot?: string[];
-  readonly validFor: string;
+  readonly validFor: number;
   readonly consoleOrigin: string;
 }
 
@@ -24,7 +24,7 @@ export default function invite(program: Command): void {
         .choices(['operator', 'supervisor'])
         .default(['supervisor'], 'supervisor'),
     )
-    .option('--valid-for <duration>', 'how long the link works', '24h')
+    .addOption(durationOption('--valid-for <duration>', 'how long the link works', 24 * 3_600_000))
     .addOption(consoleOriginOption('where their browser finds the console').default('http://localhost:7410'))
     .addOption(gateOption())
     .option('--robot <names...>', "away from the gate, or for a fleet: the robots (default: this gate's)")
@@ -37,8 +37,7 @@ export default function invite(program: Command): void {
 }
 
 async function run(written: string, options: Options): Promise<void> {
-  const [{ toDuration }, { timeText }, { signStatement }, { nameOf }, { loadSigningKey }] = await Promise.all([
-    import('../../authoring/reader/quantities.ts'),
+  const [{ timeText }, { signStatement }, { nameOf }, { loadSigningKey }] = await Promise.all([
     import('../../authoring/summary.ts'),
     import('../../gate/statements.ts'),
     import('../people.ts'),
@@ -46,11 +45,8 @@ async function run(written: string, options: Options): Promise<void> {
   ]);
   const person = nameOf('the person', written);
   const robots = options.robot?.map((name) => nameOf('--robot', name)) ?? [(await folderOf(options)).config.robot];
-  const lifetime = toDuration(options.validFor);
-  if (!lifetime.ok || lifetime.value === 0)
-    throw new InputError(`--valid-for: ${lifetime.ok ? 'it must be above 0' : lifetime.problem}`);
   const key = await loadSigningKey(options.key);
-  const body = { person, roles: [...new Set(options.role)], expires: Date.now() + lifetime.value };
+  const body = { person, roles: [...new Set(options.role)], expires: Date.now() + options.validFor };
   const signed = [...new Set(robots)].map((robot) => signStatement('invitation', { ...body, robot }, key));
   const link = `${options.consoleOrigin}/#invitation=${signed.map((text) => Buffer.from(text).toString('base64url')).join('.')}`;
   const warning = `Whoever opens this link first can sign as ${person} (${body.roles.join(', ')}) for ${robots.join(', ')}, so send it privately.`;

@@ -2,8 +2,9 @@ import { once } from 'node:events';
 import type { Command } from 'commander';
 import type { DeskOptions } from '../../frontends/desk.ts';
 import { folderOf, type GateOption, gateOption } from '../gate-option.ts';
+import { signalled } from '../interrupt.ts';
 import { EXIT, warn } from '../output.ts';
-import { addPlannerOptions, signalled } from '../planner-options.ts';
+import { addPlannerOptions } from '../planner-options.ts';
 
 export default function mcp(program: Command): void {
   const command = program

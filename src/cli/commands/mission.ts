@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { type GateOption, gateOption, jsonOption } from '../gate-option.ts';
 import { addModelOptions } from '../model-options.ts';
+import { durationOption, repeated } from '../option-values.ts';
 import { submitFile, withStatementOptions } from '../statement-options.ts';
 
 const example = (...lines: string[]): string =>
@@ -25,7 +26,6 @@ export default function addMission(program: Command): void {
 }
 
 function addDraft(mission: Command): void {
-  const collect = (pair: string, earlier: string[] = []): string[] => [...earlier, pair];
   const draft = mission
     .command('draft')
     .description('write the least mission that does a task, from your words or from a plan')
@@ -34,7 +34,7 @@ function addDraft(mission: Command): void {
     .addOption(siteOption())
     .option('--robot <name>', "the robot (default: the gate's)")
     .addOption(gateOption())
-    .option('--set <field=value>', 'answer a question in advance', collect)
+    .option('--set <field=value>', 'answer a question in advance', repeated)
     .option('--valid-for <duration>', 'how long the mission lasts (default: 30m)')
     .option('--speed <m/s>', 'the speed limit (default for a request: 0.5)')
     .option('--out <file>', 'the mission file to write (default: standard output)')
@@ -170,7 +170,7 @@ function addStatements(mission: Command): void {
     .argument('<action>', 'such as navigate')
     .argument('<argument>', 'such as to')
     .argument('<value>', 'a name, a number, text, or a point such as "{x: 1, y: 2}"')
-    .option('--for <duration>', 'how long the answer is good', '10m')
+    .addOption(durationOption('--for <duration>', 'how long the answer is good', 10 * 60_000))
     .option('--site <file>', "the site file (default: the gate's)")
     .addHelpText('after', example('answer navigate to station-101 --key operator.key --gate gate'))
     .action(lazily(statements, ({ runAnswer }) => runAnswer));

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { InputError } from '../../world/input-error.ts';
 import { jsonOption } from '../gate-option.ts';
-import { portNumber } from '../listener-options.ts';
+import { durationOption, portNumber, positiveNumber } from '../option-values.ts';
 import { type JsonOption, report } from '../output.ts';
 import { run as serve } from './serve.ts';
 
@@ -13,9 +13,10 @@ interface Options extends JsonOption {
   readonly radius: number;
   readonly speed: number;
   readonly turnRate: number;
-  readonly for: string;
+  readonly for: number;
   readonly sensor?: string[];
   readonly key?: string;
+  readonly passphrase: boolean;
   readonly port: number;
   readonly rosbridgePort?: number;
 }
@@ -24,9 +25,8 @@ interface Options extends JsonOption {
 const USUAL_PORT = 9090;
 
 function amount(text: string): number {
-  if (!(Number(text) > 0 && Number(text) <= 10_000))
-    throw new InvalidArgumentError('Give a number above 0, such as 0.5.');
-  return Number(text);
+  if (positiveNumber(text) > 10_000) throw new InvalidArgumentError('It must be at most 10000.');
+  return positiveNumber(text);
 }
 
 export default function quickstart(program: Command): void {
@@ -37,12 +37,13 @@ export default function quickstart(program: Command): void {
     .option('--radius <metres>', 'how far from here it may go', amount, 2)
     .option('--speed <m/s>', 'how fast it may go', amount, 0.15)
     .option('--turn-rate <rad/s>', 'how fast it may turn', amount, 1)
-    .option('--for <duration>', 'how long the mission lasts', '1h')
+    .addOption(durationOption('--for <duration>', 'how long the mission lasts', 3_600_000))
     .option('--sensor <name...>', 'sensors that the planner may read, such as camera and scan')
     .option('--folder <path>', 'where to write the files', 'quickstart')
     .option('--robot <name>', "the robot's identity", 'robot')
     .option('--driver-settings <file>', 'a mappings file, for a namespace or other names')
     .option('--key <file>', "an operator's key to sign with (default: a new one)")
+    .option('--no-passphrase', 'leave the new key unencrypted')
     .option('--rosbridge-port <number>', 'the port for rosbridge clients (default: 9090)', portNumber)
     .option('--port <number>', 'the port of the HTTP API', portNumber, 7410)
     .addOption(jsonOption())
@@ -54,22 +55,20 @@ export default function quickstart(program: Command): void {
 }
 
 async function run(options: Options): Promise<void> {
-  const [{ prepareQuickstart }, { summarise }, { toDuration }, { nameOf }, { loadSigningKey }] = await Promise.all([
+  const [{ prepareQuickstart }, { summarise }, { nameOf }, { loadSigningKey, newPassphrase }] = await Promise.all([
     import('../../service/quickstart.ts'),
     import('../../authoring/summary.ts'),
-    import('../../authoring/reader/quantities.ts'),
     import('../people.ts'),
     import('../signing-key.ts'),
   ]);
-  const validFor = toDuration(options.for);
-  if (!validFor.ok || validFor.value <= 0) throw new InputError(`--for: ${validFor.ok ? 'is 0' : validFor.problem}`);
   const { rosbridgePort, isExposed } = await choosePorts(options);
   const { folder } = options;
-  const passphrase = process.env.AUTHGUARD_PASSPHRASE || undefined;
+  // The planner's client may be able to read files, and this key signs wider missions.
+  const passphrase = options.passphrase && options.key === undefined ? await newPassphrase() : undefined;
   const { gate, mission, pose, frame } = await prepareQuickstart({
     ...options,
     robot: nameOf('--robot', options.robot),
-    validFor: validFor.value,
+    validFor: options.for,
     sensors: options.sensor ?? [],
     key: options.key === undefined ? undefined : await loadSigningKey(options.key),
     passphrase,
@@ -91,6 +90,16 @@ async function run(options: Options): Promise<void> {
   await serve({ gate, json, port, rosbridgePort, host: '127.0.0.1', maxRate: 1000, feedback: 'message' });
 }
 
+/** If the robot's own rosbridge is where ros-mcp starts out, the planner goes around the gate without even trying. */
+export function clientPortFor(isExposed: boolean, asked: number | undefined): number {
+  if (!isExposed || asked !== undefined) return asked ?? USUAL_PORT;
+  throw new InputError(
+    `ros-mcp starts out on port ${USUAL_PORT}, so it would reach the robot and not the gate. Move rosbridge:\n` +
+      '  ros2 launch rosbridge_server rosbridge_websocket_launch.xml address:=127.0.0.1 port:=9091\n' +
+      'For a client that you point at the gate yourself, give --rosbridge-port.',
+  );
+}
+
 /** A port that is taken is found out before any file is written. */
 async function choosePorts({ driver, ...asked }: Options): Promise<{ rosbridgePort: number; isExposed: boolean }> {
   const [{ openPort }, { checkRosbridgeUrl }, { isLocal }] = await Promise.all([
@@ -100,13 +109,7 @@ async function choosePorts({ driver, ...asked }: Options): Promise<{ rosbridgePo
   ]);
   const robot = checkRosbridgeUrl(driver);
   const isExposed = isLocal(robot) && Number(robot.port) === USUAL_PORT;
-  if (isExposed && asked.rosbridgePort === undefined) {
-    throw new InputError(
-      `ros-mcp starts out on port ${USUAL_PORT}, so it would reach the robot and not the gate. Move rosbridge:\n` +
-        '  ros2 launch rosbridge_server rosbridge_websocket_launch.xml address:=127.0.0.1 port:=9091\n' +
-        'For a client that you point at the gate yourself, give --rosbridge-port.',
-    );
-  }
+  const wanted = clientPortFor(isExposed, asked.rosbridgePort);
   const tried = async (port: number, option: string): Promise<number> => {
     const listener = await openPort({ port }, (socket) => socket.terminate()).catch(() => {
       throw new InputError(`Cannot listen on port ${port}. Choose another with ${option}.`);
@@ -115,5 +118,5 @@ async function choosePorts({ driver, ...asked }: Options): Promise<{ rosbridgePo
     return listener.port;
   };
   await tried(asked.port, '--port');
-  return { rosbridgePort: await tried(asked.rosbridgePort ?? USUAL_PORT, '--rosbridge-port'), isExposed };
+  return { rosbridgePort: await tried(wanted, '--rosbridge-port'), isExposed };
 }

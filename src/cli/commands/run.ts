@@ -1,4 +1,3 @@
-import { text as readStream } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import type { Decision } from '../../gate/decision.ts';
 import type { Controls } from '../../service/controls.ts';
@@ -38,15 +37,16 @@ export default function run(program: Command): void {
 }
 
 async function runFile(file: string, options: Options): Promise<void> {
-  const [folder, { readAnyPlan }, { readText }, { withGate }, { runPlan }, { proposalText }] = await Promise.all([
-    folderOf(options),
-    import('../../service/read-plan.ts'),
-    import('../../authoring/reader/document.ts'),
-    import('../../service/reach.ts'),
-    import('../../service/run-plan.ts'),
-    import('../status-text.ts'),
-  ]);
-  const text = file === '-' ? await readStream(process.stdin) : readText(file, MAX_PLAN_BYTES);
+  const [folder, { readAnyPlan }, { readStandardInput, readText }, { withGate }, { runPlan }, { proposalText }] =
+    await Promise.all([
+      folderOf(options),
+      import('../../service/read-plan.ts'),
+      import('../../authoring/reader/text-file.ts'),
+      import('../../service/reach.ts'),
+      import('../../service/run-plan.ts'),
+      import('../status-text.ts'),
+    ]);
+  const text = file === '-' ? await readStandardInput(MAX_PLAN_BYTES) : readText(file, MAX_PLAN_BYTES);
   const { lines, isPython } = await readAnyPlan(text, folder.site(), { file });
   const plan = lines.map(({ proposal }) => proposal);
   const writePlot = options.plot === undefined ? undefined : drawingFile(options.plot);

@@ -5,16 +5,17 @@ import type { Service } from '../../service/serve.ts';
 import { InputError } from '../../world/input-error.ts';
 import { usualOrigin } from '../console-origin.ts';
 import { folderOf, type GateOption, gateOption, jsonOption } from '../gate-option.ts';
+import { signalled } from '../interrupt.ts';
 import {
   addDispatcherOptions,
   addListenerOptions,
   exitSoon,
   type ListenerOptions,
   listeningOf,
-  portNumber,
 } from '../listener-options.ts';
+import { portNumber } from '../option-values.ts';
 import { EXIT, report, warn } from '../output.ts';
-import { addPlannerOptions, signalled } from '../planner-options.ts';
+import { addPlannerOptions } from '../planner-options.ts';
 
 export interface Options extends GateOption, ListenerOptions, DispatcherOptions {
   readonly maxRate: number;

@@ -1,7 +1,7 @@
-import { once } from 'node:events';
 import type { Command } from 'commander';
 import { jsonOption } from '../gate-option.ts';
-import { portNumber } from '../listener-options.ts';
+import { signalled } from '../interrupt.ts';
+import { portNumber } from '../option-values.ts';
 import { type JsonOption, report } from '../output.ts';
 
 interface Options extends JsonOption {
@@ -32,10 +32,11 @@ Example:
 
 async function run(options: Options): Promise<void> {
   const { simulateRobot } = await import('../../service/rosbridge-simulation.ts');
+  const interrupted = signalled();
   const { url, port, close } = await simulateRobot(options);
   const text = `A simulated robot is at ${url}. It obeys whoever connects. Ctrl-C ends it.
 Next, in another terminal: authguard quickstart --driver ${url}`;
   report(options, { url, port }, text);
-  await Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
+  await interrupted;
   await close();
 }

@@ -1,20 +1,12 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import type { ImportOptions } from '../../authoring/maps/site-import.ts';
-import { toNumber } from '../../authoring/reader/quantities.ts';
 import { InputError } from '../../world/input-error.ts';
 import type { Site } from '../../world/site.ts';
 import { drawingFile } from '../drawing-file.ts';
+import { positiveNumber, repeated } from '../option-values.ts';
 import { type JsonOption, report } from '../output.ts';
-
-const collect = (file: string, earlier: string[] = []): string[] => [...earlier, file];
-
-function positive(written: string): number {
-  const number = toNumber(written);
-  if (number.ok && number.value > 0) return number.value;
-  throw new InvalidArgumentError(number.ok ? 'It must be above 0.' : number.problem);
-}
 
 export default function addSite(program: Command): void {
   const site = program.command('site').description("make a site file from a robot's maps, check it and draw it");
@@ -23,11 +15,11 @@ export default function addSite(program: Command): void {
     .command('import')
     .description('write a site file from Nav2 maps, masks and route graphs, and Open-RMF nav graphs')
     .argument('<files...>', 'map YAML files and graphs; for several floors, FRAME=FILE')
-    .option('--keep-out <file>', 'a keep-out mask, if its name does not hold "keepout"', collect)
-    .option('--speed-mask <file>', 'a speed mask, if its name does not hold "speed"', collect)
-    .option('--max-speed <m/s>', "the robot's top speed, which a speed mask needs", positive)
-    .option('--footprint <m>', 'the radius of a circle that holds the robot (default: 0.2)', positive)
-    .option('--radius <m>', 'how near a place counts as being there (default: 0.5)', positive)
+    .option('--keep-out <file>', 'a keep-out mask, if its name does not hold "keepout"', repeated)
+    .option('--speed-mask <file>', 'a speed mask, if its name does not hold "speed"', repeated)
+    .option('--max-speed <m/s>', "the robot's top speed, which a speed mask needs", positiveNumber)
+    .option('--footprint <m>', 'the radius of a circle that holds the robot (default: 0.2)', positiveNumber)
+    .option('--radius <m>', 'how near a place counts as being there (default: 0.5)', positiveNumber)
     .option('--name <name>', "the site's name (default: the map's)")
     .option('--out <file>', 'the site file to write', 'site.yaml')
     .option('--force', 'overwrite it if it exists')

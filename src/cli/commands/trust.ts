@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import type { Role, Trust } from '../../signing/trust.ts';
 import { InputError } from '../../world/input-error.ts';
@@ -83,9 +82,4 @@ async function remove(who: string, options: GateOption): Promise<void> {
   reportReceipt(options, receipt);
 }
 
-export async function keyIdOf(key: string): Promise<string> {
-  if (/^[\da-f]{32}$/i.test(key)) return key.toLowerCase();
-  if (!existsSync(key))
-    throw new InputError(`${key} is not a key id or a key file. \`authguard trust list\` shows the keys.`);
-  return (await import('../signing-key.ts')).loadPublicKey(key).id;
-}
+const keyIdOf = async (key: string): Promise<string> => (await import('../signing-key.ts')).keyIdOf(key);

@@ -1,14 +1,14 @@
-import { readText } from '../../authoring/reader/document.ts';
+import { counted } from '../../authoring/reader/quantities.ts';
+import { readText } from '../../authoring/reader/text-file.ts';
 import { readStatement, signStatement } from '../../gate/statements.ts';
 import type { Job } from '../../service/fleet/peer-call.ts';
 import { fleetRows, tellFleet } from '../../service/fleet/reach-fleet.ts';
 import { CONDITIONS, type FleetReceipt, type FleetRow } from '../../service/fleet/view.ts';
 import { InputError } from '../../world/input-error.ts';
 import { printable } from '../../world/names.ts';
-import { keyIdOf } from '../commands/trust.ts';
 import { EXIT, report } from '../output.ts';
-import { loadSigningKey } from '../signing-key.ts';
-import { chosen, counted, type FleetOption } from './robots.ts';
+import { keyIdOf, loadSigningKey } from '../signing-key.ts';
+import { chosen, type FleetOption } from './robots.ts';
 
 type Signing = FleetOption & { readonly key: string };
 
@@ -28,7 +28,11 @@ export async function status(options: FleetOption): Promise<void> {
       .trimEnd(),
   );
   const counts = groups.flatMap((group) => (group[0] ? `${group.length} ${group[0].condition}` : []));
-  report(options, { robots: rows }, [...lines, '', `${counted(rows.length)}: ${counts.join(', ')}.`].join('\n'));
+  report(
+    options,
+    { robots: rows },
+    [...lines, '', `${counted(rows.length, 'robot')}: ${counts.join(', ')}.`].join('\n'),
+  );
 }
 
 function cellsOf({ robot, condition, mission, battery, alerts, replica, detail }: FleetRow): string[] {
@@ -44,7 +48,7 @@ function reportReceipts(options: FleetOption, done: string, receipts: readonly F
   const refused = receipts.filter(({ accepted }) => !accepted);
   if (refused.length > 0) process.exitCode = EXIT.refused;
   const lines = refused.map(({ robot, reason, message }) => `${robot}: refused (${reason}): ${printable(message)}`);
-  const summary = `${done} ${receipts.length - refused.length} of ${counted(receipts.length)}.`;
+  const summary = `${done} ${receipts.length - refused.length} of ${counted(receipts.length, 'robot')}.`;
   report(options, { accepted: refused.length === 0, receipts }, [...lines, summary].join('\n'));
 }
 
@@ -80,7 +84,7 @@ export async function resume(options: Signing): Promise<void> {
 
 export async function revokeKey(key: string, options: Signing): Promise<void> {
   const { fleet, robots } = chosen(options);
-  const text = signStatement('key-revocation', { key: await keyIdOf(key) }, await loadSigningKey(options.key));
+  const text = signStatement('key-revocation', { key: keyIdOf(key) }, await loadSigningKey(options.key));
   const receipts = await tellFleet(
     fleet,
     robots.map((robot) => ({ robot, call: 'submit', text })),

@@ -32,5 +32,3 @@ export function chosen(options: FleetOption): { fleet: FleetFolder; robots: stri
   if (unknown !== undefined) throw new InputError(`The fleet has no robot called ${quote(unknown)}.`);
   return { fleet, robots };
 }
-
-export const counted = (count: number): string => `${count} ${count === 1 ? 'robot' : 'robots'}`;

@@ -1,13 +1,14 @@
 import { existsSync, writeFileSync } from 'node:fs';
-import { createInterface } from 'node:readline/promises';
 import { type DraftOptions, draftMission, OpenQuestions, type Question } from '../../authoring/drafting/draft.ts';
 import { draftFromPlan } from '../../authoring/drafting/from-plan.ts';
-import { Document, readText } from '../../authoring/reader/document.ts';
+import { Document } from '../../authoring/reader/document.ts';
 import * as field from '../../authoring/reader/fields.ts';
+import { readText } from '../../authoring/reader/text-file.ts';
 import { parseSite, parseTemplates } from '../../authoring/site.ts';
 import type { Model } from '../../llm/model.ts';
 import { readAnyPlan } from '../../service/read-plan.ts';
 import { InputError } from '../../world/input-error.ts';
+import { askLine } from '../confirm.ts';
 import { folderOf, type GateOption } from '../gate-option.ts';
 import { endpointIn } from '../model-options.ts';
 import { report, sayJson, warn } from '../output.ts';
@@ -32,10 +33,7 @@ async function askOnTerminal({ text, choices }: Question): Promise<string | unde
   const shown = choices.slice(0, MAX_SHOWN);
   const hasNumerals = choices.some((choice) => /^\d+$/.test(choice));
   warn([text, ...shown.map((choice, at) => (hasNumerals ? choice : `${at + 1}. ${choice}`))].join('\n  '));
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const ended = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
-  const answer = (await Promise.race([terminal.question('Which? ').catch(() => ''), ended])).trim();
-  terminal.close();
+  const answer = await askLine('Which? ');
   if (!answer) throw new InputError('No answer was given, so nothing was drafted.');
   return (!hasNumerals && /^\d+$/.test(answer) && shown[Number(answer) - 1]) || answer;
 }

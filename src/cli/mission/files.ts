@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { checkMission, completeMission, type Signing } from '../../authoring/mission.ts';
-import { Document, readText } from '../../authoring/reader/document.ts';
+import { Document } from '../../authoring/reader/document.ts';
+import { readText } from '../../authoring/reader/text-file.ts';
 import { readSite } from '../../authoring/site.ts';
 import { readStatement } from '../../gate/statements.ts';
 import type { Mission } from '../../mission/mission.ts';

@@ -1,8 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
-import * as z from 'zod';
 import { Document } from '../../authoring/reader/document.ts';
 import * as field from '../../authoring/reader/fields.ts';
-import { toDuration } from '../../authoring/reader/quantities.ts';
 import { Names } from '../../authoring/reader/spelling.ts';
 import { readSite } from '../../authoring/site.ts';
 import { Values } from '../../authoring/values.ts';
@@ -48,16 +46,12 @@ function found(what: string, written: string, table: object): string {
   return name;
 }
 
-const spot = z.union([field.scalar, field.point]);
-
 export async function runAnswer(
   actionName: string,
   argName: string,
   written: string,
-  options: StatementOptions & { readonly for: string; readonly site?: string },
+  options: StatementOptions & { readonly for: number; readonly site?: string },
 ): Promise<void> {
-  const lasts = toDuration(options.for);
-  if (!lasts.ok) throw new InputError(`--for: ${lasts.problem}`);
   const site = options.site === undefined ? (await folderOf(options)).site() : readSite(options.site);
   const action = found('action', actionName, site.actions);
   const { args } = site.actions[action] as ActionType;
@@ -65,7 +59,7 @@ export async function runAnswer(
   const type = args[arg] as ArgType;
   const isStructured = type.type !== 'text' && /^\s*[[{]/.test(written);
   const document = Document.of(isStructured ? `value: ${written}` : { value: written }).at('value');
-  const value = new Values(site).readArg(type, document.parse(z.union([spot, z.array(spot)])), document);
+  const value = new Values(site).readArg(type, document.parse(field.argValue), document);
   document.finish();
   const { robot, mission } = await statusFor(options);
   if (!mission) return reportReceipt(options, NO_MISSION);
@@ -75,6 +69,6 @@ export async function runAnswer(
     action,
     arg,
     value,
-    expires: Date.now() + lasts.value,
+    expires: Date.now() + options.for,
   });
 }

@@ -1,7 +1,8 @@
 import type { DeskOptions } from '../../frontends/desk.ts';
 import type { StandIn } from '../../frontends/vda5050/stand-in.ts';
 import { messageOf } from '../../world/input-error.ts';
-import { type Host, hostIfFree, inUse } from '../host.ts';
+import { inUse } from '../control-socket.ts';
+import { type Host, hostIfFree } from '../host.ts';
 import type { ServiceLog } from '../serve-log.ts';
 import { listenForMcp } from '../serve-mcp.ts';
 import { type ServedRobot, serveRobot } from '../serve-robot.ts';

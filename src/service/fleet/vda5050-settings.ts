@@ -1,8 +1,9 @@
 import { isAbsolute } from 'node:path';
 import * as z from 'zod';
-import { Document, readText } from '../../authoring/reader/document.ts';
+import { Document } from '../../authoring/reader/document.ts';
 import * as field from '../../authoring/reader/fields.ts';
 import { Names } from '../../authoring/reader/spelling.ts';
+import { readText } from '../../authoring/reader/text-file.ts';
 import type { BrokerOptions } from '../../drivers/vda5050/broker.ts';
 import { isLocal } from '../../protocols/loopback.ts';
 import {

@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
 import * as z from 'zod';
-import { Document, MAX_FILE_BYTES, readFile } from '../../../src/authoring/reader/document.ts';
+import { Document, readFile } from '../../../src/authoring/reader/document.ts';
 import * as field from '../../../src/authoring/reader/fields.ts';
+import { MAX_FILE_BYTES } from '../../../src/authoring/reader/text-file.ts';
 
 const schema = z.strictObject({
   names: field.list(field.name).optional(),
