@@ -22,8 +22,8 @@ function bar({ name, unit, value, goal: { atLeast, atMost }, met }) {
   const colour = met ? MET : MISSED;
   return (y) => [
     text(20, y + 4, 'start', name),
-    text(545, y + 4, 'end', amount(value, unit), `fill="${colour}"`),
-    text(625, y + 4, 'end', `${atLeast === undefined ? '≤' : '≥'} ${amount(atLeast ?? atMost, unit)}`),
+    text(555, y + 4, 'end', amount(value, unit), `fill="${colour}"`),
+    text(625, y + 4, 'end', `${atLeast === undefined ? '≤' : '≥'} ${(atLeast ?? atMost).toLocaleString('en-US')}`),
     `<path d="M${MIDDLE} ${y}H${end.toFixed(1)}" stroke="${colour}" stroke-width="11"/>`,
   ];
 }
@@ -39,7 +39,7 @@ const axis = [1 / 16, 1 / 4, 1, 4, 16].flatMap((lead) => [
   text(xOf(lead), TOP - 8, 'middle', lead === 1 ? 'goal' : `${Math.max(lead, 1 / lead)}x`),
 ]);
 const heads = [
-  text(545, TOP - 8, 'end', 'measured'),
+  text(555, TOP - 8, 'end', 'measured'),
   text(625, TOP - 8, 'end', 'goal'),
   text(xOf(1 / 4), 16, 'middle', 'missed by'),
   text(xOf(4), 16, 'middle', 'beaten by'),

@@ -82,7 +82,7 @@ async function run(bench: Bench, count: number): Promise<void> {
     const timing = timingOf(answers.map(({ took }) => took * 1000));
     const others = answers.filter(({ reason }) => reason !== 'granted');
     bench.time(`${count} robots: a decision, durable in PostgreSQL, over HTTP`, timing);
-    bench.goal(`${count} robots: its p99`, timing.p99 / 1000, { atMost: 50 }, 'ms');
+    bench.goal(`${count} robots: a decision at p99`, timing.p99 / 1000, { atMost: 50 }, 'ms');
     bench.goal(`${count} robots: of ${answers.length} proposals, not granted`, others.length, { atMost: 0 }, 'answers');
     if (others[0]) console.error([...new Set(others.map(({ reason }) => reason))].join(', '));
     figure(

@@ -59,7 +59,7 @@ async function stopping(bench: Bench): Promise<void> {
       await gate.close();
     }
     bench.time(`from ${cause} to the stop (memory store)`, timingOf(samples));
-    bench.goal(`the slowest of ${STOPS} such stops`, Math.max(...samples) / 1000, { atMost: 100 }, 'ms');
+    bench.goal(`the slowest of ${STOPS} stops after ${cause}`, Math.max(...samples) / 1000, { atMost: 100 }, 'ms');
   }
 }
 
