@@ -86,8 +86,15 @@ export async function initGate(path: string, options: InitOptions): Promise<Gate
   } catch (error) {
     const made = existed ? readdirSync(root).map((name) => join(root, name)) : [root];
     for (const each of [...made, anchor]) rmSync(each, { recursive: true, force: true });
-    throw error;
+    throw aboutOriginal(error, join(root, 'driver'), options.driverSettings);
   }
+}
+
+/** The driver read the gate's copy of its settings, which is gone. The person must mend their own file. */
+function aboutOriginal(error: unknown, copies: string, original: string | undefined): unknown {
+  if (!(error instanceof InputError) || !original) return error;
+  const copy = join(copies, basename(original));
+  return new InputError(error.problems.map((each) => (each.file === copy ? { ...each, file: original } : each)));
 }
 
 export const siteFilesOf = (site: string): string[] => [resolve(site), ...filesOfSite(readSite(site))];

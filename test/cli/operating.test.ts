@@ -59,6 +59,16 @@ test('init makes a private folder, and after bad input leaves nothing behind', a
   });
 });
 
+test('init names the line of a fault in the settings file that it was given', async () => {
+  const { authguard, must, path } = workplace();
+  await must('key', 'new', 'operator', '--no-passphrase');
+  writeFileSync(path('site.yaml'), 'name: lab\nsafety: { max_speed: 1 }\n');
+  writeFileSync(path('mine.yaml'), 'reports: [pose]\nlimit: [speed]\n');
+  const options = '--robot r --site site.yaml --operator operator.pub --driver http: --driver-settings mine.yaml';
+  const { status, stderr } = await authguard('init', 'gate', ...options.split(' '));
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/^authguard: mine\.yaml:2: /)]);
+});
+
 test('two supervisors approve an action, one of them from another machine', async () => {
   const files = { 'mission.yaml': missionText({ steps: [{ id: 'door', ...DOOR }] }), 'plan.jsonl': lines(DOOR) };
   const { authguard, must, open, path, status } = await desk(files, ['supervisor-a', 'supervisor-b']);
