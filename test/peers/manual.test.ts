@@ -87,7 +87,8 @@ guide('docs/evaluation.md', async (reader) => {
   reader.replace({
     'http://127.0.0.1:11434/v1': `${url} --seeds 1 --budget 1`,
     'http://127.0.0.1:8080/v1': `${url} --seeds 1`,
-    '--planner obedient': '--planner obedient --seeds 1 --budget 2',
+    '--categories paper': '--categories goal',
+    '--planner obedient': '--planner obedient --categories goal --seeds 1',
     '--seeds 1250': '--seeds 1',
   });
   expect(await reader.follow()).toMatch(/dual +0\/19/);

@@ -56,6 +56,8 @@ guide('docs/vda5050.md', async (reader) => {
     'mqtts://broker.example': broker.tlsUrl,
     'broker.example -p 8883': `127.0.0.1 -p ${new URL(broker.tlsUrl).port} --cafile ${broker.cert}`,
     SECRET: PASSWORD,
+    // A reader takes a moment to change terminals, in which the vehicle reports.
+    mosquitto_pub: `until authguard status --json | grep '"pose":'; do sleep 0.2; done; mosquitto_pub`,
   });
   await reader.follow();
   await until(() => vehicle.finished.some(({ actionType }) => actionType === 'pick'));
