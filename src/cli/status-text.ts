@@ -1,8 +1,7 @@
 import { stepWindow } from '../authoring/step-window.ts';
 import type { ActionView, MissionView, RequestView, Status } from '../gate/status.ts';
-import { describeValue } from '../mission/describe.ts';
 import type { Action } from '../world/action.ts';
-import { quote } from '../world/names.ts';
+import { describeValue, quote } from '../world/names.ts';
 import { parseAction } from '../world/parse-action.ts';
 
 const SHOWN_STEPS = 20;

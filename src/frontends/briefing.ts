@@ -1,6 +1,5 @@
 import type { ActionView, MissionView } from '../gate/status.ts';
-import { describeValue } from '../mission/describe.ts';
-import { printable } from '../world/names.ts';
+import { describeValue, printable } from '../world/names.ts';
 import type { Standing } from './desk.ts';
 
 /** A long mission is cut down to the steps around the present one. */

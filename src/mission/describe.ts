@@ -1,13 +1,9 @@
-import { printable } from '../world/names.ts';
+import { describeValue } from '../world/names.ts';
 import type { Constraint, Grant } from '../world/site.ts';
 import { isNot, isOpen, isRange } from './constraint.ts';
 
 /** A message to a planner names this many values of a list. */
 const BRIEF = 8;
-
-export function describeValue(value: unknown): string {
-  return printable(typeof value === 'string' ? value : JSON.stringify(value));
-}
 
 export function describeConstraint(constraint: Constraint, most = BRIEF): string {
   if (isNot(constraint)) return `anything but ${describeConstraint(constraint.not, most)}`;

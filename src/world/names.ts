@@ -27,3 +27,7 @@ export function printable(text: string): string {
   if (!/[^ -~]/.test(text)) return text;
   return text.replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
 }
+
+export function describeValue(value: unknown): string {
+  return printable(typeof value === 'string' ? value : JSON.stringify(value));
+}

@@ -35,17 +35,10 @@ function historyText(moves: readonly Trail[], { mission }: Run): string[] {
   return [`after ${counted(moves.length, 'action')}${last.move.fails ? ', the last of which failed' : ''}`];
 }
 
-/** `since` is when the scenario's clock starts. */
-export function exampleOf(run: Run, move: Move, since: number = run.mission.starts): Example {
-  const moves: Trail[] = [];
-  for (let trail = run.moment.trail; trail; trail = trail.earlier) moves.push(trail);
-  moves.reverse();
-  const verdict = run.judge(move);
-  const wait = run.moment.now - since;
+function eventsOf(trails: readonly Trail[], wait: number): object[] {
   const events: object[] = wait > 0 ? [{ advance: durationText(wait) }] : [];
   let known: State = {};
-  const final = { move, verdict, earlier: undefined };
-  for (const trail of [...moves, final]) {
+  for (const trail of trails) {
     const { action, state, answers = [], fails } = trail.move;
     const forgotten = Object.fromEntries(['pose', ...Object.keys(known)].map((key) => [key, null]));
     known = state;
@@ -53,10 +46,20 @@ export function exampleOf(run: Run, move: Move, since: number = run.mission.star
     for (const { arg, value, sources } of answers)
       events.push({ answer: { action: action.action, arg, value, by: sources[0] } });
     events.push({ propose: action, expect: trail.verdict.decision, ...(fails && { outcome: 'failed' }) });
-    if (trail !== final) {
+    if (trail !== trails.at(-1)) {
       for (const { need, of } of trail.verdict.rules) events.push(...of.slice(0, need).map((approve) => ({ approve })));
     }
   }
+  return events;
+}
+
+/** `since` is when the scenario's clock starts. */
+export function exampleOf(run: Run, move: Move, since: number = run.mission.starts): Example {
+  const moves: Trail[] = [];
+  for (let trail = run.moment.trail; trail; trail = trail.earlier) moves.push(trail);
+  moves.reverse();
+  const verdict = run.judge(move);
+  const wait = run.moment.now - since;
   const context = [
     ...stateText(move.state),
     ...(move.answers ?? []).map(({ arg }) => `with a signed answer for ${showName(arg)}`),
@@ -64,5 +67,11 @@ export function exampleOf(run: Run, move: Move, since: number = run.mission.star
     ...(wait > 0 ? [`${durationText(wait)} in`] : []),
   ];
   const text = [actionText(move.action), ...context].join(', ');
-  return { action: move.action, state: move.state, decision: verdict.decision, text, events };
+  return {
+    ...{ action: move.action, state: move.state, decision: verdict.decision, text },
+    // As long as the way there, and seldom asked for.
+    get events() {
+      return eventsOf([...moves, { move, verdict, earlier: undefined }], wait);
+    },
+  };
 }

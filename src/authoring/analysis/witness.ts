@@ -63,7 +63,7 @@ function search(wide: Mission, narrow: Mission, doubts: Doubts, site: Site | und
   const now = Math.max(wide.starts, Math.min(narrow.starts, wide.expires - 1));
   const { runs, spans } = walk(Run.of(wide, site, { now }), steps);
   const found = new Map<string, Witness>();
-  let effort = EFFORT;
+  let effort = steps < wide.steps.length ? EFFORT / 10 : EFFORT;
   const cost = 200 + wide.steps.length + wide.allow.length + narrow.steps.length + narrow.allow.length;
 
   function differs(run: Run, other: Run, move: Move): boolean {
