@@ -34,11 +34,11 @@ const siteFile = {
   approvals: { high: { need: 1, of: ['supervisor'] } },
 };
 
-function shapes(random: () => number): Record<string, Grants> {
+function shapes(random: () => number, size: number): Record<string, Grants> {
   const any = (list: readonly string[]): string => list[Math.floor(random() * list.length)] as string;
   const handle = (at: number): Grant => ({
     action: at % 2 ? 'place' : 'pick',
-    args: { object: objects[at >> 1] },
+    args: { object: objects[(at >> 1) % GRANTS] },
     when: { at: any(places) },
   });
   const go = (): Grant => ({ action: 'navigate', args: { to: [any(places), any(places)] } });
@@ -46,12 +46,23 @@ function shapes(random: () => number): Record<string, Grants> {
     Array.from({ length: count }, (_, at) => make(at));
   const anywhere = [{ action: 'navigate', args: { to: 'floor' } }];
   return {
-    'steps in a row': { steps: many(GRANTS - 1, handle), allow: anywhere },
-    'steps in any order': { steps: many(GRANTS - 1, (at) => ({ ...handle(at), after: [] })), allow: anywhere },
+    'steps in a row': { steps: many(size - 1, handle), allow: anywhere },
+    'steps in any order': { steps: many(size - 1, (at) => ({ ...handle(at), after: [] })), allow: anywhere },
     'standing grants, some high risk': {
-      allow: many(GRANTS, (at) => ({ ...(at % 3 ? handle(at) : go()), max_uses: 2, risk: at % 10 ? 'low' : 'high' })),
+      allow: many(size, (at) => ({ ...(at % 3 ? handle(at) : go()), max_uses: 2, risk: at % 10 ? 'low' : 'high' })),
     },
+    [MIXED]: { steps: many(size / 2, handle), allow: many(size / 2, go) },
   };
+}
+
+/** The one shape in which a mission may have 10,000 grants: `steps` and `allow` hold 5,000 each. */
+const MIXED = 'half steps, half standing grants';
+
+/** The longest way to a difference. */
+function withLastChanged({ steps, allow }: Grants): Grants {
+  const changed = (grants: Grant[]): Grant[] =>
+    grants.with(-1, { ...grants.at(-1), action: 'speak', args: { text: 'done' } });
+  return steps ? { steps: changed(steps), allow } : { allow: changed(allow ?? []) };
 }
 
 function median(run: () => unknown): number {
@@ -63,61 +74,50 @@ function median(run: () => unknown): number {
   return times.sort((a, b) => a - b)[REPEATS >> 1] as number;
 }
 
+const COMMANDS = {
+  'mission lint': ['lint', 'old.yaml'],
+  'mission diff, a lower limit': ['diff', 'old.yaml', 'slower.yaml'],
+  'mission diff, the last grant changed': ['diff', 'old.yaml', 'last.yaml'],
+  'mission diff, all grants changed': ['diff', 'old.yaml', 'other.yaml'],
+};
+
 export default async function authoring(bench: Bench): Promise<void> {
   const site = parseSite(siteFile);
-  const [first, second] = [shapes(() => bench.random()), shapes(() => bench.random())];
-  const command = (...args: string[]): void => {
-    const { status, stderr } = spawnSync(process.execPath, [bench.command, 'mission', ...args], { cwd: bench.scratch });
-    if (status !== 0 && status !== 1) throw new Error(String(stderr));
-  };
-  writeFileSync(join(bench.scratch, 'site.yaml'), missionText(siteFile));
-  for (const [shape, grants] of Object.entries(first)) {
-    const versions = { old: [grants, 0.6], slower: [grants, 0.4], other: [second[shape], 0.6] } as const;
-    const texts = Object.entries(versions).map(([file, [these, speed]]) => {
-      const text = missionText({
-        name: file,
-        robot: 'r',
-        valid_for: '1h',
-        stay_within: ['floor'],
-        limits: { speed },
-        ...these,
-      });
-      writeFileSync(join(bench.scratch, `${file}.yaml`), text);
-      return text;
+  const random = (): number => bench.random();
+  // Extra certificates are read at every start of Node.
+  const { NODE_EXTRA_CA_CERTS: _unread, ...env } = process.env;
+  const command = (args: readonly string[]): number =>
+    median(() => {
+      const options = { cwd: bench.scratch, env, maxBuffer: Infinity };
+      const { status, stderr } = spawnSync(process.execPath, [bench.command, 'mission', ...args], options);
+      if (stderr.length > 0 || (status !== 0 && status !== 1)) throw new Error(String(stderr));
     });
-    const [old, slower, other] = texts.map((text) =>
-      completeMission(parseMission(text, site), { now: 0, issuer: '' }),
-    ) as [Mission, Mission, Mission];
-    if (!diff(old, slower).onlyNarrows || diff(old, other).verdict !== 'widens')
-      throw new Error(`diff misjudged ${shape}`);
-    // A copy has no compiled policy yet.
-    bench.figure(
-      `${shape}: lint, in process`,
-      median(() => lint({ ...old }, site)),
-      'ms',
-    );
-    bench.figure(
-      `${shape}: diff, in process, all grants changed`,
-      median(() => diff(old, other, { site })),
-      'ms',
-    );
-    bench.goal(
-      `${shape}: mission lint`,
-      median(() => command('lint', 'old.yaml')),
-      { atMost: 1000 },
-      'ms',
-    );
-    bench.goal(
-      `${shape}: mission diff, a lower limit`,
-      median(() => command('diff', 'old.yaml', 'slower.yaml')),
-      { atMost: 1000 },
-      'ms',
-    );
-    bench.goal(
-      `${shape}: mission diff, all grants changed`,
-      median(() => command('diff', 'old.yaml', 'other.yaml')),
-      { atMost: 1000 },
-      'ms',
-    );
+  writeFileSync(join(bench.scratch, 'site.yaml'), missionText(siteFile));
+
+  /** Writes the files that the commands read, and checks the verdicts on them. */
+  function prepare(shape: string, size: number): { old: Mission; other: Mission } {
+    const write = (name: string, grants: Grants, speed = 0.6): Mission => {
+      const terms = { name, robot: 'r', valid_for: '1h', stay_within: ['floor'], limits: { speed } };
+      const text = missionText({ ...terms, ...grants });
+      writeFileSync(join(bench.scratch, `${name}.yaml`), text);
+      return completeMission(parseMission(text, site), { now: 0, issuer: '' });
+    };
+    const [first, second] = [shapes(random, size)[shape], shapes(random, size)[shape]] as [Grants, Grants];
+    const [old, other] = [write('old', first), write('other', second)];
+    const widens = [other, write('last', withLastChanged(first))].every((next) => diff(old, next).verdict === 'widens');
+    if (!widens || !diff(old, write('slower', first, 0.4)).onlyNarrows) throw new Error(`diff misjudged ${shape}`);
+    return { old, other };
   }
+
+  for (const shape of Object.keys(shapes(random, GRANTS))) {
+    const { old, other } = prepare(shape, GRANTS);
+    // A copy has no compiled policy yet.
+    const [linted, diffed] = [median(() => lint({ ...old }, site)), median(() => diff(old, other, { site }))];
+    bench.figure(`${shape}: lint, in process`, linted, 'ms');
+    bench.figure(`${shape}: diff, in process, all grants changed`, diffed, 'ms');
+    for (const [name, args] of Object.entries(COMMANDS))
+      bench.goal(`${shape}: ${name}`, command(args), { atMost: 1000 }, 'ms');
+  }
+  prepare(MIXED, 10 * GRANTS);
+  for (const [name, args] of Object.entries(COMMANDS)) bench.figure(`10,000 grants: ${name}`, command(args), 'ms');
 }
