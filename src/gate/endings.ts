@@ -1,6 +1,6 @@
 import type { Decided } from './decide.ts';
 import type { Decision } from './decision.ts';
-import type { Outcome } from './records.ts';
+import type { EntryOf, Outcome } from './records.ts';
 import { decisionOf } from './reply.ts';
 
 export interface Ending {
@@ -14,6 +14,16 @@ export interface Ending {
 
 const REMEMBERED = 256;
 
+let lastEnding: Ending | undefined;
+
+/** Most actions end as the last one did, and a fleet remembers hundreds of thousands. */
+function endingOf({ outcome, cause, secret }: EntryOf<'outcome'>): Ending {
+  const message = secret?.message;
+  if (lastEnding?.outcome !== outcome || lastEnding.cause !== cause || lastEnding.message !== message)
+    lastEnding = Object.freeze({ outcome, cause, message });
+  return lastEnding;
+}
+
 /** How recent actions ended, for those who wait for one. A request for approval ends when its action does. */
 export class Endings {
   /** A number stands for the action that an approved request became. */
@@ -26,8 +36,7 @@ export class Endings {
     let seq = ledger.seq - entries.length;
     for (const entry of entries) {
       seq++;
-      if (entry.kind === 'outcome')
-        this.#end(entry.id, { outcome: entry.outcome, cause: entry.cause, message: entry.secret?.message });
+      if (entry.kind === 'outcome') this.#end(entry.id, endingOf(entry));
       if (entry.kind !== 'decision' || entry.request === undefined) continue;
       const decision = decisionOf(entry, seq, ledger);
       this.#end(

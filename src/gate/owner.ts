@@ -19,8 +19,7 @@ import { Fenced, type Store } from './store.ts';
 
 /** All in milliseconds. */
 const CLOSE_TICK = 20;
-const BUSY_TICK = 100;
-const IDLE_TICK = 250;
+const BUSY_TICK = 250;
 const COUNT_INTERVAL = 1000;
 const RELOAD_INTERVAL = 1000;
 export const COMMIT_DEADLINE = 5000;
@@ -257,33 +256,36 @@ export class Owner {
   #keepTime(): void {
     if (!this.journal) return;
     const steady = this.#parts.clock.steady();
-    const wait = this.ledger.running.length > 0 ? this.#untilChange(steady) : IDLE_TICK;
+    const wait = this.#untilChange(steady);
     if (this.#timer && this.#timer.due <= steady + wait + 1) return;
     this.#timer?.cancel();
     this.#timer = { due: steady + wait, cancel: this.#parts.clock.after(wait, this.#tick) };
   }
 
-  /** Until time alone could end a running action. A fleet's process could not look at each robot 50 times a second. */
+  /** Until time alone could end something. A fleet's process could not look at each robot 50 times a second. */
   #untilChange(steady: number): number {
-    const { engagement, running } = this.ledger;
+    const { engagement, running, pending } = this.ledger;
     let end = engagement?.status === 'active' ? engagement.mission.expires : Infinity;
     for (const { until } of running) end = Math.min(end, until);
-    const due = Math.min(this.senses.steadyAt(end), this.senses.telemetry.freshUntil + 1, this.actuator.nextLapse());
-    const most = this.#monitor.isTiming ? CLOSE_TICK : BUSY_TICK;
-    return due > steady ? Math.min(Math.ceil(due - steady), most) : CLOSE_TICK;
+    for (const { request } of pending) end = Math.min(end, request.expires);
+    let due = Math.min(this.senses.steadyAt(end), this.#countedAt + COUNT_INTERVAL);
+    if (running.length > 0) {
+      const most = this.#monitor.isTiming ? CLOSE_TICK : BUSY_TICK;
+      due = Math.min(due, steady + most, this.senses.telemetry.freshUntil + 1, this.actuator.nextLapse());
+    }
+    return due > steady ? Math.ceil(due - steady) : CLOSE_TICK;
   }
 
   readonly #tick = (): void => {
     const steady = this.#parts.clock.steady();
+    const isCountDue = steady >= this.#countedAt + COUNT_INTERVAL;
+    if (isCountDue) this.#countedAt = steady;
     this.#timer = undefined;
     this.run({ type: 'tick' });
     this.watch();
     this.actuator.releaseHolds(steady);
     this.anchoring?.tick(steady);
-    if (steady - this.#countedAt >= COUNT_INTERVAL) {
-      this.#countedAt = steady;
-      this.writeCounts();
-    }
+    if (isCountDue) this.writeCounts();
     this.#checkCommit(steady);
     this.#keepTime();
   };

@@ -6,7 +6,7 @@ const MAX_IN_FLIGHT = 2;
 const MAX_COMMITS = 500;
 const MAX_CHARACTERS = 8 * 2 ** 20;
 /** Milliseconds from one group to the next while many robots write. A robot that writes alone never waits. */
-const PACE = 4;
+const PACE = 8;
 
 const TEXT = "convert_from(substring($10::bytea FROM item.start FOR item.bytes), 'UTF8')";
 
@@ -103,17 +103,17 @@ const list = (numbers: readonly number[]): string => `{${numbers.join()}}`;
 function parametersOf(group: readonly Waiting[]): unknown[] {
   const [commits, seqs, starts, lengths]: [number[], number[], number[], number[]] = [[], [], [], []];
   const keys: (string | null)[] = [];
-  const texts: Buffer[] = [];
+  const texts: string[] = [];
   let start = 1;
   const add = (n: number, seq: number, key: string | null, text: string): void => {
-    const bytes = Buffer.from(text);
+    const bytes = Buffer.byteLength(text);
     commits.push(n);
     seqs.push(seq);
     keys.push(key);
     starts.push(start);
-    lengths.push(bytes.length);
-    texts.push(bytes);
-    start += bytes.length;
+    lengths.push(bytes);
+    texts.push(text);
+    start += bytes;
   };
   for (const [at, { commit, kept }] of group.entries()) {
     for (const [index, text] of commit.records.entries()) add(at + 1, commit.first + index, null, text);
@@ -124,6 +124,6 @@ function parametersOf(group: readonly Waiting[]): unknown[] {
     list(group.map(({ commit }) => commit.epoch)),
     list(group.map(({ commit }) => commit.first)),
     list(group.map(({ commit }) => commit.first + commit.records.length - 1)),
-    ...[list(commits), list(seqs), keys, list(starts), list(lengths), Buffer.concat(texts)],
+    ...[list(commits), list(seqs), keys, list(starts), list(lengths), Buffer.from(texts.join(''))],
   ];
 }

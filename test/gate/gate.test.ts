@@ -443,9 +443,9 @@ describe('nothing grows without bound', () => {
     await times(260, () => r.gate.link.observe('audio', 'noise'));
     await r.does(PICK);
     expect([(await r.does(DOOR)).record, (await r.does(DOOR)).record]).toEqual([expect.any(Number), null]);
-    r.clock.advance(750);
+    r.clock.advance(999);
     expect(await r.last('counted')).toBeUndefined();
-    r.clock.advance(250);
+    r.clock.advance(1);
     expect((await r.last('counted')).counts).toEqual({
       action_not_granted: 45,
       refused_malformed: 1,
@@ -538,9 +538,9 @@ describe('the anchor', () => {
     expect(await anchored()).toBe(true);
     await r.gate.submit('junk');
     const { id } = await r.does(PICK, 'unknown');
-    r.clock.advance(29_750);
+    r.clock.advance(29_000);
     expect(await anchored()).toBe(false);
-    r.clock.advance(250);
+    r.clock.advance(1000);
     expect(await anchored()).toBe(true);
     r.clock.advance(29_000);
     await r.gate.checkpoint();

@@ -417,7 +417,7 @@ describe('authority is checked while the robot moves', () => {
     await r.gate.propose(CAMERA);
     for (const x of [8.9, 9.6]) {
       r.report(pose(x));
-      r.clock.advance(100);
+      r.clock.advance(250);
     }
     expect((await r.log('meter')).map(({ distance }) => distance)).toEqual([5.6]);
     r.report(pose(12));

@@ -67,6 +67,8 @@ class LogAnchor implements Anchor {
   /** The file as it was last seen. If it vanishes under a running gate, that gate still knows what it said. */
   #note: string | undefined;
   #held: Checkpoint | undefined;
+  /** The file is what this owner of the log last wrote, so its next head follows from it, and no record need be read. */
+  #isOwn = false;
   #isLatestOrigin = false;
 
   constructor(options: AnchorOptions) {
@@ -75,6 +77,7 @@ class LogAnchor implements Anchor {
   }
 
   async contradicts(head: Head): Promise<string | undefined> {
+    this.#isOwn = false;
     return (await this.#askFile(head)) ?? (await this.#askWitness(head));
   }
 
@@ -110,11 +113,13 @@ class LogAnchor implements Anchor {
     const checkpoint = checkpointOf(originAfter(origin, restarts), head);
     this.#note = await writeCheckpoint(target, checkpoint, key);
     this.#held = checkpoint;
+    this.#isOwn = true;
   }
 
   #see(note: string | undefined): void {
     if (note === undefined || note === this.#note) return;
     this.#note = note;
+    this.#isOwn = false;
     this.#held = checkCheckpoint(note, this.#options.key.public);
   }
 
@@ -124,6 +129,7 @@ class LogAnchor implements Anchor {
     const held = this.#held;
     if (this.#note === undefined) return `the anchor ${target} is missing, so a rollback cannot be ruled out`;
     if (held?.origin !== this.#origin) return `the anchor ${target} is damaged, or is another gate's`;
+    if (this.#isOwn && head.size > held.size) return undefined;
     const agrees = await beginsWith(log, head, held).catch((error) => {
       if (error instanceof MissingRecords) return false;
       throw error;

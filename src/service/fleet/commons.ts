@@ -4,8 +4,6 @@ import { createServer, type Server } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Vda5050Driver } from '../../drivers/vda5050/driver.ts';
 import type { Anchor } from '../../gate/anchor.ts';
-import { ANCHOR_INTERVAL } from '../../gate/anchoring.ts';
-import { type Clock, systemClock } from '../../gate/clock.ts';
 import type { Driver } from '../../gate/driver.ts';
 import type { Safety } from '../../safety/safety.ts';
 import type { Lease } from '../../store/postgres-leases.ts';
@@ -33,12 +31,6 @@ export interface Hold {
 }
 
 const isSure = (hold: Hold | undefined): boolean => !hold || (!hold.isLost && hold.lease.isValid && !hold.doubt());
-
-/** A gate anchors by its steady clock, so gates whose clocks start apart do not all anchor at once. */
-export function staggeredClock(): Clock {
-  const start = performance.now() - Math.random() * ANCHOR_INTERVAL;
-  return { ...systemClock, steady: () => performance.now() - start };
-}
 
 /** What the gates of one process share: safety rules with their maps, storage threads, and turns to write anchors. */
 export class Commons {

@@ -30,6 +30,10 @@ export async function tellFleet(fleet: FleetFolder, jobs: readonly Job[]): Promi
   return jobs.map(({ robot }, at) => ({ robot, ...(receipts[at] as Receipt) }));
 }
 
+export async function isServedHere(fleet: FleetFolder): Promise<boolean> {
+  return (await firstAwake(replicasHere(fleet))) !== undefined;
+}
+
 /** Goes through any replica that answers. A robot that none answers for is reached through its own gate folder. */
 async function askFleet(fleet: FleetFolder, jobs: readonly Job[]): Promise<Answer[]> {
   const finding = firstAwake(replicasHere(fleet)).then(

@@ -13,6 +13,7 @@ import { bears, Forwarder } from './forwarding.ts';
 import { Operations } from './operations.ts';
 import { CALL_PATH, jobsSchema } from './peer-call.ts';
 import { Placement } from './placement.ts';
+import { isServedHere } from './reach-fleet.ts';
 import { type TenantOptions, Tenants } from './tenants.ts';
 import type { FleetView } from './view.ts';
 
@@ -44,6 +45,10 @@ export interface FleetService {
 export async function serveFleet(fleet: FleetFolder, options: FleetServeOptions): Promise<FleetService> {
   if (fleet.config.store && !options.advertise && ['0.0.0.0', '::'].includes(options.host))
     throw new InputError('Say with --advertise where the other replicas reach this one.');
+  if (!fleet.config.store && (await isServedHere(fleet))) {
+    const message = 'is being served already. For a second replica, move it to PostgreSQL with `authguard store move`.';
+    throw new InputError({ file: fleet.path, message });
+  }
   if (options.vda5050) {
     const folders = fleet.robots().map((robot) => fleet.gate(robot));
     (await import('./dispatcher.ts')).checkDispatchers(folders, options);

@@ -6,8 +6,9 @@ import { type Host, hostIfFree } from '../host.ts';
 import type { ServiceLog } from '../serve-log.ts';
 import { listenForMcp } from '../serve-mcp.ts';
 import { type ServedRobot, serveRobot } from '../serve-robot.ts';
-import { Commons, type Hold, staggeredClock } from './commons.ts';
+import { Commons, type Hold } from './commons.ts';
 import type { DispatcherOptions } from './dispatcher.ts';
+import { FleetClocks } from './fleet-clock.ts';
 import type { FleetFolder } from './fleet-folder.ts';
 import { limitTo } from './limit.ts';
 
@@ -35,6 +36,7 @@ export class Tenants {
   readonly #fleet: FleetFolder;
   readonly #options: TenantOptions;
   readonly #commons = new Commons((robot, error) => this.#warn('driver', robot, error));
+  readonly #clocks = new FleetClocks();
   readonly #open = new Map<string, Tenant>();
   /** Those that are being opened or closed. */
   readonly #changing = new Map<string, Promise<void>>();
@@ -106,7 +108,7 @@ export class Tenants {
     if (hold && !hold.lease.isValid) throw new Error("this replica's lease has run out");
     const folder = this.#fleet.gate(robot);
     const host = await hostIfFree(folder, 'serve', {
-      clock: staggeredClock(),
+      clock: this.#clocks.next(),
       tenancy: this.#commons.tenancyOf(folder, hold),
     });
     if (!host) throw inUse(folder);

@@ -123,3 +123,20 @@ describe('a faulty witness', () => {
     expect(() => anchorFor(new TestLog())).toThrow(message);
   });
 });
+
+it('compares afresh once the log has been loaded again, or another has written the file', async () => {
+  const { log, anchorFor } = await anchored();
+  const fork = await (await log.backup(100)).add(9, 'other');
+  const anchor = anchorFor(log);
+  expect([await anchor.send((await log.add(1)).head), await anchor.send((await log.add(1)).head)]).toEqual([
+    undefined,
+    undefined,
+  ]);
+  expect(await anchor.contradicts(fork.head)).toContain('the 102 records');
+  expect(await anchor.send(fork.head)).toContain('the 102 records');
+  expect(await anchor.send((await log.add(1)).head)).toBeUndefined();
+  expect(await anchor.send((await log.backup(102)).head)).toContain('the 103 records');
+  const successor = await (await log.backup(103)).add(1, 'other');
+  expect(await anchorFor(successor).send(successor.head)).toBeUndefined();
+  expect(await anchor.send((await log.add(5)).head)).toContain('the 104 records');
+});

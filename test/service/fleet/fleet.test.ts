@@ -28,6 +28,13 @@ describe('a fleet of simulated robots on SQLite', () => {
     expect((await fetch(`${service.url}/fleet/calls`, { method: 'POST', headers, body: '[]' })).status).toBe(401);
   });
 
+  it('refuses to be served twice', async () => {
+    expect(await desk.run('fleet serve --port 0')).toMatchObject({
+      status: 2,
+      err: expect.stringContaining('served already'),
+    });
+  });
+
   it('halts every robot with one command, until a signed resume', async () => {
     expect(await service.call('agv-1', '/actions', GO)).toMatchObject({ decision: 'allow' });
     expect((await desk.run('fleet halt --why fire')).out).toBe('Halted 3 of 3 robots.\n');
