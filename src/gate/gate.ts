@@ -155,6 +155,11 @@ export class Gate {
 
   /** A dry run of a plan, up to its first denial. Nothing is recorded, spent or sent. */
   rehearse(plan: readonly unknown[]): Decision[] {
+    return [...this.rehearsal(plan)];
+  }
+
+  /** The same an action at a time, from the gate as it is now, for a caller that must not hold up a stop. */
+  rehearsal(plan: readonly unknown[]): Iterable<Decision> {
     if (plan.length > MAX_REHEARSED) throw new InputError(`A plan has at most ${MAX_REHEARSED} actions.`);
     const facts = this.#owner.facts();
     return rehearse(this.#owner.ledger, plan, (input) => ({ ...facts, ...this.#originsOf(input) }), this.#setting);

@@ -40,13 +40,12 @@ export function inputOf(proposal: unknown, key?: string): Input {
  * Decides a whole plan on a copy of the ledger, up to its first denial, as if each action succeeded and each approval
  * came. Nothing is recorded, spent or sent, and no outside safety check is asked.
  */
-export function rehearse(
+export function* rehearse(
   start: Ledger,
   plan: readonly unknown[],
   factsOf: (input: Input) => Facts,
   setting: Setting,
-): Decision[] {
-  const decisions: Decision[] = [];
+): Generator<Decision> {
   let ledger = start;
   let state: State | undefined;
   for (const proposal of plan) {
@@ -56,8 +55,8 @@ export function rehearse(
     const decided = decide(ledger, input, facts, setting);
     const entry = decided.entries.findLast(({ kind }) => kind === 'decision') as DecisionEntry;
     const decision = input.type === 'stop' ? STOPPED : { ...decisionOf(entry, null, decided.ledger), id: undefined };
-    decisions.push(decision);
-    if (decision.decision === 'deny') break;
+    yield decision;
+    if (decision.decision === 'deny') return;
 
     const draft = new Draft(decided.ledger, facts, setting);
     if (decision.decision === 'pending') approveInFull(draft, entry.repeats ?? entry.secret.asks?.request.counter);
@@ -68,7 +67,6 @@ export function rehearse(
     }
     ledger = draft.ledger;
   }
-  return decisions;
 }
 
 function approveInFull(draft: Draft, counter: number | undefined): void {

@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import { inSlices } from '../frontends/slices.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { Store } from '../gate/store.ts';
 import { InputError, messageOf } from '../world/input-error.ts';
@@ -37,11 +38,15 @@ const controlsBy = (call: (name: (typeof CALLS)[number]) => Call): Controls =>
   Object.fromEntries(CALLS.map((name) => [name, call(name)])) as unknown as Controls;
 
 export function localControls(gate: Gate, store: Store): Controls {
-  return controlsBy(
-    (name) =>
-      async (...args) =>
-        name === 'drop' ? Reflect.apply(store.drop, store, args) : Reflect.apply(gate[name], gate, args),
-  );
+  return {
+    ...controlsBy(
+      (name) =>
+        async (...args) =>
+          Reflect.apply(gate[name as (typeof GATE_CALLS)[number]], gate, args),
+    ),
+    rehearse: async (plan) => inSlices(gate.rehearsal(plan)),
+    drop: (last, values) => store.drop(last, values),
+  };
 }
 
 /** A line that its sender did not live to finish is never taken. */

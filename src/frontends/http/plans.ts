@@ -3,11 +3,11 @@ import { feedback } from '../../gate/decision.ts';
 import type { Ending } from '../../gate/endings.ts';
 import type { Gate } from '../../gate/gate.ts';
 import type { Desk, Report } from '../desk.ts';
-import { Paced } from '../paced.ts';
+import { inSlices } from '../slices.ts';
 import { Fault } from './exchange.ts';
 import type { Retries } from './retries.ts';
 
-/** Rehearsing a plan holds the event loop, so a plan over HTTP is smaller than one in a file. */
+/** A planner's rate counts requests, so a plan over HTTP is smaller than one in a file. */
 export const MAX_PLAN_ACTIONS = 1000;
 export const MAX_PLAN_BYTES = 128 * 1024;
 
@@ -34,7 +34,6 @@ export interface PlanAnswer {
 
 /** For each robot, so that one planner cannot shut out another's plans. */
 const MAX_CHECKING = 4;
-const paced = new Paced(Infinity);
 
 /** Checks plans whole, and runs one at a time. */
 export class Plans {
@@ -86,15 +85,15 @@ export class Plans {
       const lines = await this.#tools.read(text, isPython);
       if (lines.length > MAX_PLAN_ACTIONS)
         throw new Fault('too_large', `A plan over HTTP has at most ${MAX_PLAN_ACTIONS} actions.`);
-      return { lines, checked: (await paced.run(() => this.#rehearse(lines))) as PlanAnswer };
+      return { lines, checked: await this.#rehearse(lines) };
     } finally {
       this.#checking--;
     }
   }
 
-  #rehearse(lines: Lines): PlanAnswer {
+  async #rehearse(lines: Lines): Promise<PlanAnswer> {
     const { gate, level } = this.#desk;
-    const decisions = gate.rehearse(lines.map(({ proposal }) => proposal));
+    const decisions = await inSlices(gate.rehearsal(lines.map(({ proposal }) => proposal)));
     const actions = decisions.map((decision, index) => ({
       line: lines[index]?.line ?? 0,
       ...feedback(decision, level),
