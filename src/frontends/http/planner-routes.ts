@@ -180,7 +180,7 @@ export const PLANNER_ROUTES: readonly Route[] = [
     maxBytes: MAX_ACTION_BYTES,
     mayStop: true,
     handle({ api, request, response, body }) {
-      if (!api.desk.admits(body, isStopText)) return TOO_FAST;
+      if (!api.desk.admits(body, mayStop)) return TOO_FAST;
       const message = parseStrictJson(body, Infinity);
       if (!message.ok) return new Fault('bad_request', `The body cannot be read: ${message.problem}.`);
       // A batch would count as one request, and MCP has had none since 2025-06-18.
@@ -191,8 +191,3 @@ export const PLANNER_ROUTES: readonly Route[] = [
     },
   },
 ];
-
-function isStopText(text: string): boolean {
-  const message = parseStrictJson(text, Infinity);
-  return message.ok && mayStop(message.value);
-}

@@ -1,5 +1,6 @@
 import { isStop } from '../../world/action.ts';
-import { isObject } from '../../world/strict-json.ts';
+import { MAX_ACTION_BYTES } from '../../world/parse-action.ts';
+import { isObject, parseStrictJson } from '../../world/strict-json.ts';
 
 /** Whether a JSON-RPC message calls a tool that stops the robot. */
 export function isStopCall(message: unknown): boolean {
@@ -10,6 +11,8 @@ export function isStopCall(message: unknown): boolean {
 
 export const CANCELLED = 'notifications/cancelled';
 
-/** No rate holds for these. */
-export const mayStop = (message: unknown): boolean =>
-  isStopCall(message) || (isObject(message) && message.method === CANCELLED);
+/** Whether the text of a message is a stop, or a cancel that may lead to one. No rate holds for these. */
+export function mayStop(text: string): boolean {
+  const parsed = parseStrictJson(text, MAX_ACTION_BYTES);
+  return parsed.ok && (isStopCall(parsed.value) || (isObject(parsed.value) && parsed.value.method === CANCELLED));
+}

@@ -5,7 +5,7 @@ import { pipeline } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Share } from '../../frontends/http/connections.ts';
 import { Fault, faultOf, readBody, refuse, sendJson } from '../../frontends/http/exchange.ts';
-import { isStopCall } from '../../frontends/mcp/stop-call.ts';
+import { mayStop } from '../../frontends/mcp/stop-call.ts';
 import { inputOf, STOPPED } from '../../gate/rehearse.ts';
 import { MAX_ENVELOPE_BYTES } from '../../signing/envelope.ts';
 import type { FleetFolder } from './fleet-folder.ts';
@@ -30,10 +30,10 @@ export function bears({ headers: { authorization = '' } }: IncomingMessage, toke
   return given.length === wanted.length && timingSafeEqual(given, wanted);
 }
 
-function isStop({ method }: IncomingMessage, target: string, body: string): boolean {
+export function carriesStop({ method }: IncomingMessage, target: string, body: string): boolean {
   const path = method === 'POST' && target.split('?')[0];
   return (
-    path === '/stop' || (path === '/actions' && inputOf(body).type === 'stop') || (path === '/mcp' && isStopCall(body))
+    path === '/stop' || (path === '/actions' && inputOf(body).type === 'stop') || (path === '/mcp' && mayStop(body))
   );
 }
 
@@ -59,7 +59,7 @@ export class Forwarder {
     credential?.connections.take(request.socket);
     readBody(request, credential ? MAX_ENVELOPE_BYTES : STRANGER_BYTES, (body) => {
       if (typeof body !== 'string') return refuse(response, body);
-      const stops = credential !== undefined && isStop(request, target, body);
+      const stops = credential !== undefined && carriesStop(request, target, body);
       const passing = this.#pass(robot, request, response, body, stops).catch(faultOf);
       if (stops) void this.#stop(robot, target, passing, response);
       else void passing.then((answer) => relay(answer, response));
