@@ -1,7 +1,7 @@
 import { policyOf } from '../mission/policy.ts';
 import { isDone } from '../mission/progress.ts';
 import type { Draft } from './draft.ts';
-import { activeEngagement, type Engagement } from './ledger.ts';
+import { activeEngagement, type Engagement, type Ledger } from './ledger.ts';
 import { isTimed } from './proposal.ts';
 
 /** While the robot moves, a crash loses at most this many metres of the distance meter. */
@@ -22,6 +22,14 @@ export function lapse(draft: Draft): void {
   for (const pending of draft.ledger.pending) {
     if (now >= pending.request.expires) draft.endRequest(pending, 'approval_void', 'Nobody approved it in time.');
   }
+}
+
+/** When `lapse` next has something to end. */
+export function nextDeadline(ledger: Ledger): number {
+  let next = activeEngagement(ledger)?.mission.expires ?? Infinity;
+  for (const { until } of ledger.running) next = Math.min(next, until);
+  for (const { request } of ledger.pending) next = Math.min(next, request.expires);
+  return next;
 }
 
 /** Writes down the distance travelled: now and then while the robot moves, and all of it once it is at rest. */

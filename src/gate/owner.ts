@@ -2,9 +2,11 @@ import { randomBytes } from 'node:crypto';
 import type { Head } from '../audit/chain.ts';
 import { InputError, messageOf } from '../world/input-error.ts';
 import { Actuator } from './actuator.ts';
+import { Alarm } from './alarm.ts';
 import type { Anchor } from './anchor.ts';
 import { Anchoring } from './anchoring.ts';
 import type { Clock } from './clock.ts';
+import { nextDeadline } from './deadlines.ts';
 import { type Decided, decide } from './decide.ts';
 import type { Driver } from './driver.ts';
 import { Endings } from './endings.ts';
@@ -17,7 +19,7 @@ import type { GateRecord } from './records.ts';
 import { Senses } from './senses.ts';
 import { Fenced, type Store } from './store.ts';
 
-/** All in milliseconds. */
+/** All in milliseconds. The gate wakes for each deadline, and besides at these paces while an action runs. */
 const CLOSE_TICK = 20;
 const BUSY_TICK = 250;
 const COUNT_INTERVAL = 1000;
@@ -53,11 +55,11 @@ export class Owner {
 
   readonly #parts: Machinery;
   readonly #setting: Setting;
+  readonly #alarm: Alarm;
   #monitor: Monitor;
   #lastLedger = EMPTY_LEDGER;
   /** A halt that no commit has taken yet. */
   #unlatched: Input | undefined;
-  #timer: { readonly due: number; readonly cancel: () => void } | undefined;
   #commit = { number: 0, since: 0 };
   #countedAt = 0;
   #reloadedAt = -Infinity;
@@ -66,6 +68,7 @@ export class Owner {
   constructor(parts: Machinery, setting: Setting) {
     this.#parts = parts;
     this.#setting = setting;
+    this.#alarm = new Alarm(parts.clock);
     this.#monitor = new Monitor(setting);
     this.senses = new Senses(parts.clock, setting);
     this.actuator = new Actuator(parts.driver, {
@@ -210,8 +213,7 @@ export class Owner {
     this.#lastLedger = this.ledger;
     this.journal = undefined;
     this.trouble = why;
-    this.#timer?.cancel();
-    this.#timer = undefined;
+    this.#alarm.cancel();
     journal?.abandon();
     this.endings.forget({ outcome: 'unknown', cause: 'storage_failed', message: why });
   }
@@ -238,7 +240,7 @@ export class Owner {
     this.#reloadedAt = steady + wait;
     const reload = (): void => void this.load().catch((next) => this.#recover(next, RELOAD_INTERVAL));
     if (wait === 0) reload();
-    else this.#timer = { due: Infinity, cancel: this.#parts.clock.after(wait, reload) };
+    else this.#alarm.ringWithin(wait, steady, reload);
   }
 
   #committed(written: readonly Written[], head: Head): void {
@@ -255,32 +257,20 @@ export class Owner {
 
   #keepTime(): void {
     if (!this.journal) return;
+    const { ledger, senses } = this;
     const steady = this.#parts.clock.steady();
-    const wait = this.#untilChange(steady);
-    if (this.#timer && this.#timer.due <= steady + wait + 1) return;
-    this.#timer?.cancel();
-    this.#timer = { due: steady + wait, cancel: this.#parts.clock.after(wait, this.#tick) };
-  }
-
-  /** Until time alone could end something. A fleet's process could not look at each robot 50 times a second. */
-  #untilChange(steady: number): number {
-    const { engagement, running, pending } = this.ledger;
-    let end = engagement?.status === 'active' ? engagement.mission.expires : Infinity;
-    for (const { until } of running) end = Math.min(end, until);
-    for (const { request } of pending) end = Math.min(end, request.expires);
-    let due = Math.min(this.senses.steadyAt(end), this.#countedAt + COUNT_INTERVAL);
-    if (running.length > 0) {
+    let due = Math.min(senses.steadyAt(nextDeadline(ledger)), this.#countedAt + COUNT_INTERVAL);
+    if (ledger.running.length > 0) {
       const most = this.#monitor.isTiming ? CLOSE_TICK : BUSY_TICK;
-      due = Math.min(due, steady + most, this.senses.telemetry.freshUntil + 1, this.actuator.nextLapse());
+      due = Math.min(due, steady + most, senses.telemetry.freshUntil + 1, this.actuator.nextLapse());
     }
-    return due > steady ? Math.ceil(due - steady) : CLOSE_TICK;
+    this.#alarm.ringWithin(due > steady ? Math.ceil(due - steady) : CLOSE_TICK, steady, this.#tick);
   }
 
   readonly #tick = (): void => {
     const steady = this.#parts.clock.steady();
     const isCountDue = steady >= this.#countedAt + COUNT_INTERVAL;
     if (isCountDue) this.#countedAt = steady;
-    this.#timer = undefined;
     this.run({ type: 'tick' });
     this.watch();
     this.actuator.releaseHolds(steady);
