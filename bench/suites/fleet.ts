@@ -28,6 +28,15 @@ async function bytesIn(postgres: Postgres): Promise<{ kept: number; written: num
   return (await postgres.query(sql))[0];
 }
 
+/** A database that has run for a while reuses its files of write-ahead log. A new one stalls to fill each with zeros. */
+async function runIn(postgres: Postgres): Promise<void> {
+  await postgres.query("ALTER SYSTEM SET min_wal_size = '320MB'");
+  await postgres.query('SELECT pg_reload_conf()');
+  for (let file = 0; file < 16; file++)
+    await postgres.query("SELECT pg_logical_emit_message(false, 'x', 'x'), pg_switch_wal()");
+  await postgres.query('CHECKPOINT');
+}
+
 /** How many robots each replica answers for. */
 async function sharesBy(
   replica: Served,
@@ -62,10 +71,11 @@ async function run(bench: Bench, count: number): Promise<void> {
   try {
     const driver = `--driver ${broker.url}/acme --driver-settings vda5050.yaml --store ${postgres.url}`;
     await desk.json(`fleet init fleet --robots agv-[1-${count}] --site site.yaml --operator operator.pub ${driver}`);
+    await runIn(postgres);
     const first = await timed('starting the service', () => desk.serve());
     await desk.json(`fleet activate ${robots.map((robot) => desk.sign(robot)).join(' ')}`);
     const tokens = robots.map((robot) => desk.token(robot));
-    const [warmUp, seconds] = isLargest(count) ? [10, 20] : [3, 5];
+    const [warmUp, seconds] = isLargest(count) ? [10, 40] : [3, 5];
     const start = vehicles.start + 1000 * Math.ceil((performance.now() - vehicles.start) / 1000 + 1) - UNDER_WAY;
     const load = propose(first.url, robots, tokens, start, warmUp + seconds);
     await sleep(start + 1000 * warmUp - performance.now());

@@ -1,30 +1,22 @@
 import { createHmac } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { readRecord } from '../audit/chain.ts';
 import { ControllerDriver } from '../drivers/http/controller-driver.ts';
 import { Desk, type DeskOptions } from '../frontends/desk.ts';
 import { EventStream } from '../frontends/http/events.ts';
 import { Metrics } from '../frontends/http/metrics.ts';
 import { MAX_PLAN_ACTIONS, Plans, type PlanTools } from '../frontends/http/plans.ts';
-import { REMEMBERED_KEYS, Retries } from '../frontends/http/retries.ts';
 import { RobotApi } from '../frontends/http/robot-api.ts';
 import type { McpGateway } from '../frontends/mcp/gateway.ts';
-import { EMPTY_LEDGER } from '../gate/ledger.ts';
-import type { DecisionEntry } from '../gate/records.ts';
-import { decisionOf } from '../gate/reply.ts';
 import type { Upstream } from '../protocols/mcp.ts';
-import type { PostgresStore } from '../store/postgres.ts';
 import { InputError } from '../world/input-error.ts';
 import type { Site } from '../world/site.ts';
-import { pagesOfStore } from './audit/pages.ts';
 import type { Host } from './host.ts';
 import { readPlanAside } from './plan-reader.ts';
+import { retriesOf } from './recall-keys.ts';
 import { runPlan } from './run-plan.ts';
 import type { ServiceLog } from './serve-log.ts';
 
 const MONITOR_TOKEN = 'monitor.token';
-/** Records that a restart searches for idempotency keys. An action makes two, and there are others between. */
-const SEARCHED_RECORDS = 3 * REMEMBERED_KEYS;
 
 /** One gate's front ends, with no socket of their own. A listener passes requests to `api.handle`. */
 export interface ServedRobot {
@@ -39,7 +31,7 @@ export interface ServedRobot {
 
 export async function serveRobot(
   host: Host,
-  options: DeskOptions & { readonly log?: ServiceLog },
+  options: DeskOptions & { readonly log?: ServiceLog; readonly keys?: number },
 ): Promise<ServedRobot> {
   const { folder, gate, driver } = host;
   const [planner, robot] = [folder.bearerToken('planner'), folder.bearerToken('robot')];
@@ -48,7 +40,7 @@ export async function serveRobot(
   const desk = new Desk(gate, options, 'upstream' in driver ? (driver.upstream as Upstream) : undefined);
   const metrics = new Metrics(gate);
   const events = new EventStream(desk);
-  const retries = await retriesOf(host);
+  const retries = await retriesOf(host, derive(folder.sealKey(), 'authguard idempotency keys'), options.keys);
   const unsubscribe = gate.subscribe((record) => {
     metrics.note(record);
     options.log?.record(gate.robot, record);
@@ -91,22 +83,6 @@ function monitorToken({ folder }: Host, robotToken: string): string {
     process.emitWarning(error as Error);
   }
   return token;
-}
-
-async function retriesOf({ folder, store }: Host): Promise<Retries> {
-  const sealKey = folder.sealKey();
-  const retries = new Retries(derive(sealKey, 'authguard idempotency keys'));
-  const { first, last } = await store.span();
-  const from = Math.max(first, last - SEARCHED_RECORDS + 1);
-  const keyed = (store as Partial<PostgresStore>).keyed?.(from);
-  for await (const page of keyed ? [keyed] : pagesOfStore(store, from, last)) {
-    for (const text of page.filter((text) => text.includes('"key":') && text.includes('"kind":"decision"'))) {
-      const record = readRecord(text, sealKey);
-      if (typeof record.key === 'string')
-        retries.remember(record.key, decisionOf(record as unknown as DecisionEntry, record.seq, EMPTY_LEDGER));
-    }
-  }
-  return retries;
 }
 
 function planTools(site: Site): PlanTools {

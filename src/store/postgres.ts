@@ -15,7 +15,9 @@ const GET = `
   SELECT n, (SELECT json FROM authguard_values WHERE log = given.log AND key = given.key COLLATE "C")
   FROM unnest($1::int[], $2::text[]) WITH ORDINALITY given(log, key, n)`;
 const READ = 'SELECT text FROM authguard_records WHERE log = $1 AND seq >= $2 ORDER BY seq LIMIT $3';
-const KEYED = `SELECT text FROM authguard_records WHERE log = $1 AND seq >= $2 AND ${IS_KEYED} ORDER BY seq`;
+const KEYED = `
+  SELECT text FROM authguard_records WHERE log = $1 AND seq >= $2 AND ${IS_KEYED}
+  AND strpos(text, '"kind":"decision"') > 0 AND strpos(text, '"decision":"deny"') = 0 ORDER BY seq DESC LIMIT $3`;
 const SPAN =
   'SELECT n, dropped, last FROM unnest($1::int[]) WITH ORDINALITY given(id, n) JOIN authguard_logs USING (id)';
 const DROP = `
@@ -90,9 +92,9 @@ export class PostgresStore implements Store {
     return (await this.#query<{ text: string }>('read', READ, first, limit)).map(({ text }) => text);
   }
 
-  /** The records from `first` on that may hold an idempotency key. A takeover has no time to read the others. */
-  async keyed(first: number): Promise<string[]> {
-    return (await this.#query<{ text: string }>('keyed', KEYED, first)).map(({ text }) => text);
+  /** The latest decisions from `first` on that have an idempotency key and are no denials. A takeover has no time for more. */
+  async keyed(first: number, most: number): Promise<string[]> {
+    return (await this.#query<{ text: string }>('keyed', KEYED, first, most)).map(({ text }) => text).reverse();
   }
 
   async span(): Promise<{ first: number; last: number }> {

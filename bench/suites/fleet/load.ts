@@ -94,7 +94,7 @@ export async function propose(
         port,
         method: 'POST',
         path: `/robots/${robots[robot]}/v1/actions`,
-        headers: { authorization: `Bearer ${tokens[robot]}` },
+        headers: { authorization: `Bearer ${tokens[robot]}`, 'idempotency-key': `${start}-${round}` },
       };
       const answer = new Promise<Answer>((resolve) => {
         const done = (reason: string): void => resolve({ took: performance.now() - due, reason });

@@ -6,6 +6,8 @@ import { Fault } from './exchange.ts';
 /** Keys that are remembered: of requests that started something, and apart from those, of denials. */
 export const REMEMBERED_KEYS = 10_000;
 const REMEMBERED_DENIALS = 1000;
+/** Of each, for a robot of a fleet: a process holds a thousand robots' keys, and a takeover must read them all back. */
+export const FLEET_KEYS = 64;
 /** Plans have long answers, so fewer of those are kept. Their keys are kept like any other. */
 const REMEMBERED_PLANS = 16;
 const MAX_KEY_LENGTH = 255;
@@ -47,13 +49,15 @@ class Recent<Value> extends Map<string, Value> {
  */
 export class Retries {
   readonly #secret: string;
+  readonly #most: number;
   readonly #deciding = new Map<string, Attempt<Decision>>();
   readonly #started = new Recent<Attempt<Decision>>();
   readonly #denied = new Recent<Attempt<Decision>>();
   readonly #plans = new Recent<Attempt<unknown>>();
 
   /** `secret` keeps a reader of the log from testing guesses at a body. */
-  constructor(secret: string) {
+  constructor(secret: string, most = REMEMBERED_KEYS) {
+    this.#most = most;
     this.#secret = secret;
   }
 
@@ -104,8 +108,9 @@ export class Retries {
   /** A flood of denials cannot push out the key of an action that ran. */
   remember(label: string, answer: Decision): void {
     const name = label.slice(0, HALF);
-    if (answer.decision !== 'deny') this.#started.keep(name, { label, answer }, REMEMBERED_KEYS);
-    else if (!PASSING.has(answer.reason)) this.#denied.keep(name, { label, answer }, REMEMBERED_DENIALS);
+    if (answer.decision !== 'deny') this.#started.keep(name, { label, answer }, this.#most);
+    else if (!PASSING.has(answer.reason))
+      this.#denied.keep(name, { label, answer }, Math.min(this.#most, REMEMBERED_DENIALS));
   }
 
   #earlier(label: string): Attempt<Decision> | undefined {

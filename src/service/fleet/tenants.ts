@@ -1,4 +1,5 @@
 import type { DeskOptions } from '../../frontends/desk.ts';
+import { FLEET_KEYS } from '../../frontends/http/retries.ts';
 import type { StandIn } from '../../frontends/vda5050/stand-in.ts';
 import { messageOf } from '../../world/input-error.ts';
 import { inUse } from '../control-socket.ts';
@@ -113,7 +114,7 @@ export class Tenants {
     });
     if (!host) throw inUse(folder);
     try {
-      const served = await serveRobot(host, this.#options);
+      const served = await serveRobot(host, { ...this.#options, keys: FLEET_KEYS });
       const standIn = this.#options.vda5050
         ? (await import('./dispatcher.ts')).standInFor(folder, served.desk, this.#options).standIn
         : undefined;

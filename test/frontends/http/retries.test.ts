@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { REMEMBERED_KEYS, Retries } from '../../../src/frontends/http/retries.ts';
+import { retriesOf } from '../../../src/service/recall-keys.ts';
 import { go, served, speak, until } from '../../support/served-gate.ts';
 
 const keyed = (key) => ({ headers: { 'idempotency-key': key } });
@@ -65,4 +66,15 @@ test('denials never push out the key of an action that ran, and a passing fault 
   expect(await attempt('ran', 'allow')).toBe(ran);
   await attempt('again', 'deny', 'overloaded');
   expect((await attempt('again', 'allow')).decision).toBe('allow');
+});
+
+test('a restart recalls only the latest keys that started something, however many were denied since', async () => {
+  const { ask, host } = await served();
+  const labels = [];
+  host.gate.subscribe(({ key, decision }) => decision === 'allow' && labels.push(key));
+  for (let n = 0; n < 3; n++) await ask('/v1/actions?wait=5', speak(`${n}`), keyed(`ran ${n}`));
+  for (let n = 0; n < 5; n++) await ask('/v1/actions', go('station-103'), keyed(`denied ${n}`));
+  const recalled = await retriesOf(host, 'unused', 2);
+  const reasons = labels.map((label) => recalled.action(label, async () => ({ decision: 'deny', reason: 'anew' })));
+  expect((await Promise.all(reasons)).map(({ reason }) => reason)).toEqual(['anew', 'granted', 'granted']);
 });

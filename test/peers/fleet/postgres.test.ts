@@ -3,6 +3,7 @@ import { cpSync, existsSync } from 'node:fs';
 import { request } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { FLEET_KEYS } from '../../../src/frontends/http/retries.ts';
 import { Fenced } from '../../../src/gate/store.ts';
 import { openPostgresReader, openPostgresStore } from '../../../src/store/postgres.ts';
 import { Lease } from '../../../src/store/postgres-leases.ts';
@@ -109,6 +110,21 @@ it('shares a fleet between replicas that have a folder each, over TLS', async ()
     'served by a replica on another machine',
   );
   expect(await rows()).toContainEqual(expect.objectContaining({ robot, condition: 'running' }));
+});
+
+it("answers a retry as the replica that died did, behind more denials than a robot's keys", async () => {
+  const desk = closing(fleetDesk());
+  await desk.json(`fleet init fleet --robots a --site site.yaml --operator operator.pub --store ${postgres.url}`);
+  const first = await desk.serve();
+  await desk.json(`fleet activate ${desk.sign('a')}`);
+  const go = (replica, to, key) =>
+    replica.call('a', '/actions', { action: 'navigate', args: { to, speed: 0.01 } }, { key });
+  const answer = await go(first, 'inbound', 'once');
+  for (let n = 0; n <= FLEET_KEYS; n++) await go(first, 'nowhere', `denied ${n}`);
+  await first.stop('SIGKILL');
+  const second = await desk.serve();
+  expect([answer.reason, await go(second, 'inbound', 'once')]).toEqual(['granted', answer]);
+  expect(await go(second, 'rack-7', 'once')).toMatchObject({ http: 422 });
 });
 
 describe('authguard store move', () => {
