@@ -1,7 +1,7 @@
 import { isNot, isOpen, isRange } from '../../mission/constraint.ts';
 import type { Mission } from '../../mission/mission.ts';
 import type { ArgType, Value } from '../../world/action-types.ts';
-import { type Area, boxOf, type Circle, centreOf, distanceTo, frameOf, type Point } from '../../world/geometry.ts';
+import { type Area, boxOf, centreOf, distanceTo, frameOf, type Point } from '../../world/geometry.ts';
 import { own } from '../../world/names.ts';
 import type { Constraint } from '../../world/site.ts';
 
@@ -51,13 +51,40 @@ export function* pointsIn(area: Area): Generator<Point> {
   if ('polygon' in area) for (const [x, y] of area.polygon) yield { ...at(x, y), x, y };
 }
 
-const listings = new WeakMap<Terms['places'], [string, Circle | null][]>();
+interface Listing {
+  readonly names: readonly string[];
+  /** The places whose centres each area holds, by their positions in `names`. */
+  readonly within: Map<Area, readonly number[]>;
+  readonly centres: readonly (Point | undefined)[];
+}
+
+const listings = new WeakMap<Terms['places'], Listing>();
 
 /** Listing a large map's keys takes longer than most searches through them. */
-function placesOf({ places }: Terms): [string, Circle | null][] {
-  const entries = listings.get(places) ?? Object.entries(places);
-  listings.set(places, entries);
-  return entries;
+function placesOf({ places }: Terms): Listing {
+  const listing = listings.get(places) ?? {
+    names: Object.keys(places),
+    centres: Object.values(places).map((place) => (place ? centreOf(place) : undefined)),
+    within: new Map(),
+  };
+  listings.set(places, listing);
+  return listing;
+}
+
+function* placesIn(areas: readonly Area[], terms: Terms): Generator<string> {
+  const { names, centres, within } = placesOf(terms);
+  for (const area of areas.filter((each) => !within.has(each))) {
+    const box = boxOf(area);
+    const held: number[] = [];
+    centres.forEach((centre, at) => {
+      const isNear = centre && centre.x >= box[0] && centre.y >= box[1] && centre.x <= box[2] && centre.y <= box[3];
+      if (isNear && distanceTo(area, centre) === 0) held.push(at);
+    });
+    within.set(area, held);
+  }
+  const lists = areas.map((area) => within.get(area) as number[]);
+  const all = lists.length === 1 ? (lists[0] as number[]) : [...new Set(lists.flat())].sort((a, b) => a - b);
+  for (const at of all) yield names[at] as string;
 }
 
 /** Places by name, then points. */
@@ -70,12 +97,8 @@ export function* spotsFor(constraint: Constraint | undefined, terms: Terms, hint
   const areas = areasOf(listed ?? hints);
   if (listed && areas.length === 0) return;
   const fits = (point: Point): boolean => !listed || areas.some((area) => distanceTo(area, point) === 0);
-  const boxes = areas.map(boxOf);
-  for (const [name, place] of placesOf(terms)) {
-    const isNear =
-      place && boxes.some((box) => place.x >= box[0] && place.y >= box[1] && place.x <= box[2] && place.y <= box[3]);
-    if (!listed || (isNear && fits(centreOf(place)) && !listed.includes(name))) yield name;
-  }
+  if (!listed) yield* placesOf(terms).names;
+  else for (const name of placesIn(areas, terms)) if (!listed.includes(name)) yield name;
   for (const area of [...areas, ...areasOf(terms.stay_within ?? [])]) {
     for (const point of pointsIn(area)) if (fits(point)) yield point;
   }

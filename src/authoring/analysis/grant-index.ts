@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Mission } from '../../mission/mission.ts';
+import type { ArgKind } from '../../world/action-types.ts';
 import type { Circle } from '../../world/geometry.ts';
 import { own } from '../../world/names.ts';
 import type { Constraint, Grant } from '../../world/site.ts';
@@ -27,6 +28,9 @@ interface Listing {
   readonly broad: number[];
 }
 
+/** Neighbours of one place. */
+const MANY = 64;
+
 /** The keys of guards, which no argument's name can equal. */
 const [AT, HOLDING] = ['when at', 'when holding'];
 
@@ -37,7 +41,7 @@ export class GrantIndex {
   readonly #other: Mission;
   readonly #byAction = new Map<string, number[]>();
   readonly #listings = new Map<string, Listing>();
-  #crowded: Set<string> | undefined;
+  #near: Map<unknown, string[]> | undefined;
 
   /** `other` is the mission of the grants that will be looked up. */
   constructor(mission: Mission, other: Mission = mission) {
@@ -52,7 +56,8 @@ export class GrantIndex {
     let fewest = [this.#byAction.get(grant.action) ?? []];
     let least = fewest[0]?.length ?? 0;
     for (const part of [...Object.keys(grant.args), AT, HOLDING]) {
-      const names = least > 1 ? this.#namesIn(grant, part) : undefined;
+      const listed = least > 1 ? this.#namesIn(grant, part) : undefined;
+      const names = listed && this.#isPlace(grant, part) ? this.#withNeighbours(listed) : listed;
       if (!names) continue;
       const { byName, broad } = this.#listing(grant.action, part);
       const lists = [broad, ...names.map((name) => byName.get(name) ?? [])].filter((list) => list.length > 0);
@@ -75,33 +80,52 @@ export class GrantIndex {
     return listing;
   }
 
-  /** Nothing, unless that part of the grant lists only names that rule out all others. */
+  /** Nothing, unless that part of the grant lists only names, which mean the same in both missions. */
   #namesIn(grant: Grant, part: string): readonly unknown[] | undefined {
     let constraint: Constraint | undefined = own(grant.args, part);
     // A guard that goes unenforced holds whenever its state is unknown.
     const key = part === AT ? 'at' : 'holding';
     if ((part === AT || part === HOLDING) && !this.#mission.unenforced.includes(key)) constraint = guardOn(grant, key);
     if (!isListed(constraint)) return undefined;
-    const kind = part === AT ? 'place' : own(this.#other.actions, grant.action)?.args[part]?.type;
     const names = mentionedIn(constraint);
     // An empty route meets every constraint.
-    if (kind === 'route' || !names.every((name) => typeof name === 'string')) return undefined;
-    return kind !== 'place' || names.every((name) => this.#standsAlone(name, part === AT)) ? names : undefined;
+    if (this.#kindOf(grant, part) === 'route' || !names.every((name) => typeof name === 'string')) return undefined;
+    return !this.#isPlace(grant, part) || names.every((name) => this.#isSharedPlace(name, part)) ? names : undefined;
   }
 
-  /** A robot may report two places at once, unless coordinates rule that out. */
-  #standsAlone(name: string, isReported: boolean): boolean {
+  #kindOf({ action }: Grant, part: string): ArgKind | undefined {
+    return own(this.#other.actions, action)?.args[part]?.type;
+  }
+
+  #isPlace(grant: Grant, part: string): boolean {
+    return part === AT || this.#kindOf(grant, part) === 'place';
+  }
+
+  #isSharedPlace(name: string, part: string): boolean {
     const [mission, other] = [this.#mission, this.#other];
     const place = own(mission.places, name);
-    if (place === undefined || (place === null && isReported)) return false;
+    // A robot may report two places at once, unless coordinates rule that out.
+    if (place === undefined || (place === null && part === AT)) return false;
     if (Object.hasOwn(mission.regions, name) || Object.hasOwn(other.regions, name)) return false;
-    if (place !== own(other.places, name) && !isDeepStrictEqual(place, own(other.places, name))) return false;
-    if (!this.#crowded) {
-      const slack = Math.max(mission.tolerance.position, other.tolerance.position) + 1e-5;
-      this.#crowded = new Set();
-      for (const [one, , another] of neighbours(mission.places, 2 * slack)) this.#crowded.add(one).add(another);
+    return isDeepStrictEqual(place, own(other.places, name));
+  }
+
+  /** With each place at which a robot, or a target, could be at the same time. Nothing if those are many. */
+  #withNeighbours(names: readonly unknown[]): unknown[] | undefined {
+    if (!this.#near) {
+      const near = new Map<unknown, string[]>();
+      const note = (name: string, other: string): void => {
+        if ((near.get(name)?.length ?? 0) < MANY) append(near, name, other);
+      };
+      const slack = Math.max(this.#mission.tolerance.position, this.#other.tolerance.position) + 1e-5;
+      for (const [one, , another] of neighbours(this.#mission.places, 2 * slack)) {
+        note(one, another);
+        note(another, one);
+      }
+      this.#near = near;
     }
-    return !this.#crowded.has(name);
+    const lists = names.map((name) => this.#near?.get(name) ?? []);
+    return lists.some(({ length }) => length === MANY) ? undefined : names.concat(...lists);
   }
 }
 

@@ -1,40 +1,67 @@
 import type { Step } from '../../mission/mission.ts';
+import { firstFailure } from '../../mission/request.ts';
+import type { Violation } from '../../mission/violation.ts';
 import { centreOf, distanceBetween } from '../../world/geometry.ts';
-import type { Grant } from '../../world/site.ts';
 import { showName, skeletonOf } from '../look-alike.ts';
 import { mentionedIn } from './candidates.ts';
 import { type Example, exampleOf } from './example.ts';
 import { firstOf, type Rule, runFor, type Survey } from './finding.ts';
 import { GrantIndex, neighbours } from './grant-index.ts';
 import { includesAll } from './order.ts';
-import { LOCATION, locationGuard, type Sample, Sampler } from './samples.ts';
+import type { Move, Run } from './run.ts';
+import { dimensionOf, LOCATION, locationGuard, type Sample, Sampler } from './samples.ts';
 
 // Steps, places and names that could be taken for one another.
 
+/** Other actions tried for a step whose first one no rival takes. */
+const VARIATIONS = 8;
+
+/** An action that is meant for a step, and that one of its rivals takes. */
+function theftOf(run: Run, index: number, rivals: readonly number[]): { move: Move; thief: string } | undefined {
+  const sampler = new Sampler(run, index);
+  const base = sampler.find();
+  /** What kept rivals from matching, by field. No other value is worth changing. */
+  const faults = new Map<string, Violation>();
+  const isStolen = ({ move }: Sample): boolean => {
+    const request = run.request(move);
+    const matches = (rival: number): boolean => {
+      const fault = 'reason' in request ? request : firstFailure(run.policy.grant(rival).checks, request);
+      if (fault) faults.set(fault.field, fault);
+      return !fault;
+    };
+    // The gate would try every grant, so it is asked only once a rival is known to match.
+    return rivals.some(matches) && rivals.includes(run.judge(move).grant?.index ?? -1);
+  };
+  if (base.fault) return undefined;
+  const isTaken = isStolen(base);
+  const isPlaced = locationGuard(run.policy.grant(index).source) !== undefined;
+  const keys = [...faults.values()].map(dimensionOf).filter((key) => key !== LOCATION || isPlaced);
+  const stolen = isTaken ? base : firstOf(sampler.vary(base.choice, keys), isStolen, VARIATIONS);
+  return stolen && { move: stolen.move, thief: run.judge(stolen.move).grant?.name ?? '' };
+}
+
 const overlappingSteps: Rule = function* (survey) {
-  const { order } = survey;
-  const { steps } = survey.mission;
-  const sameAs = (a: Grant, b: Grant): boolean =>
-    JSON.stringify([a.args, a.when, a.while]) === JSON.stringify([b.args, b.when, b.while]);
-  const grants = new GrantIndex(survey.mission);
+  const { order, mission } = survey;
+  const { steps } = mission;
+  const texts: string[] = [];
+  const textOf = (index: number): string => {
+    const { args, when, while: during } = steps[index] as Step;
+    texts[index] ??= JSON.stringify([args, when, during]);
+    return texts[index];
+  };
+  const grants = new GrantIndex(mission);
   const earlier = new Map<string, bigint>();
   for (const [index, step] of steps.entries()) {
     const alike = earlier.get(step.action) ?? 0n;
     earlier.set(step.action, alike | order.setOf([step.id]));
-    const mayBeOpen = (other: number): boolean => other < index && !order.precedes(steps[other] as Step, step);
-    const hasRival = !includesAll(order.doneBy(step.after), alike) && grants.rivalsOf(step).some(mayBeOpen);
-    const run = hasRival ? runFor(survey, index) : undefined;
-    if (!run) continue;
-    const sampler = new Sampler(run, index);
-    const base = sampler.find();
-    const thiefOf = ({ move }: Sample): Step | undefined => {
-      const other = steps[run.judge(move).grant?.index ?? -1];
-      return other && other !== step && !sameAs(other, step) ? other : undefined;
-    };
-    const keys = [...base.choice.keys()].filter((key) => key !== LOCATION || locationGuard(step) !== undefined);
-    const stolen = base.fault ? undefined : thiefOf(base) ? base : firstOf(sampler.vary(base.choice, keys), thiefOf, 8);
+    if (includesAll(order.doneBy(step.after), alike)) continue;
+    const rivals = grants.rivalsOf(step).filter((other) => other < index && textOf(other) !== textOf(index));
+    const run = rivals.length > 0 ? runFor(survey, index) : undefined;
+    const open = rivals.filter((other) => run?.isOpen(other));
+    if (!run || open.length === 0) continue;
+    const stolen = theftOf(run, index, open);
     if (!stolen) continue;
-    const message = `An action meant for ${step.id} is taken by ${thiefOf(stolen)?.id}, which is open too. Order them with "after", or make them differ.`;
+    const message = `An action meant for ${step.id} is taken by ${stolen.thief}, which is open too. Order them with "after", or make them differ.`;
     yield {
       rule: 'overlapping-steps',
       severity: 'warning',

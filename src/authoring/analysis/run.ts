@@ -73,9 +73,9 @@ export class Run {
   }
 
   /** The site adds its emergency grants, its risk classes and approvals, and the ceilings on omitted arguments. */
-  static of(mission: Mission, site: Site = NO_SITE, { progress, now }: Partial<Moment> = {}): Run {
-    const moment = { progress: progress ?? freshProgress(mission), now: now ?? mission.starts, answers: [] };
-    return new Run(mission, { site, safety: createSafety(site) }, moment);
+  static of(mission: Mission, site: Site = NO_SITE, moment: Partial<Moment> = {}): Run {
+    const fresh = { progress: freshProgress(mission), now: mission.starts, answers: [] };
+    return new Run(mission, { site, safety: createSafety(site) }, { ...fresh, ...moment });
   }
 
   get site(): Site | undefined {

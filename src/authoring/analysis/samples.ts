@@ -44,6 +44,13 @@ const STATE_TYPES: Readonly<Record<string, ArgType>> = {
   speed: { type: 'number' },
 };
 
+/** What has to change to mend a fault. */
+export function dimensionOf({ field, part, reason }: Violation): string {
+  if (field === 'pose' || field === 'distance' || (field === 'at' && part === 'state')) return LOCATION;
+  if (part === 'state') return `state ${field}`;
+  return reason === 'outside_region' && field === 'speed' ? LOCATION : argKey(field);
+}
+
 /** Finds actions, and states of the robot, that match one grant. */
 export class Sampler {
   readonly #run: Run;
@@ -88,9 +95,9 @@ export class Sampler {
     const first = this.#sample(new Map(choice));
     let sample = first;
     for (let tries = 0; sample.fault && tries < MAX_TRIES; tries++) {
-      const key = this.#dimensionOf(sample.fault);
+      const key = dimensionOf(sample.fault);
       const next = fixed.has(key) ? undefined : rest.get(key)?.next();
-      if (!next || next.done) return first.fault && this.#dimensionOf(first.fault) === key ? first : sample;
+      if (!next || next.done) return first.fault && dimensionOf(first.fault) === key ? first : sample;
       sample = this.#sample(new Map(choice.set(key, next.value)));
     }
     return sample;
@@ -113,7 +120,7 @@ export class Sampler {
 
   /** Whether `find` tries every value that could mend this fault, so that failing to is proof. */
   isExhaustive(fault: Violation): boolean {
-    const key = this.#dimensionOf(fault);
+    const key = dimensionOf(fault);
     const constraint = key === LOCATION ? locationGuard(this.#grant) : own(this.#grant.args, fault.field);
     if (fault.reason === 'limit_exceeded') return this.#grant.args.lateral === undefined;
     const isArea = (value: Value): boolean =>
@@ -131,12 +138,6 @@ export class Sampler {
     const here = whereabouts(this.#run);
     if (here && !isListed(guard)) yield here;
     yield* spotsFor(guard, mission, hints);
-  }
-
-  #dimensionOf({ field, part, reason }: Violation): string {
-    if (field === 'pose' || field === 'distance' || (field === 'at' && part === 'state')) return LOCATION;
-    if (part === 'state') return `state ${field}`;
-    return reason === 'outside_region' && field === 'speed' ? LOCATION : argKey(field);
   }
 
   #sample(choice: Choice): Sample {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { lint } from '../../../src/authoring/analysis/lint.ts';
 import { parseSite } from '../../../src/authoring/site.ts';
-import { MISSION, payloadOf, SITE, site } from '../ward.ts';
+import { MISSION, missionText, payloadOf, SITE, site } from '../ward.ts';
 
 const findings = (text, where = site) => lint(payloadOf(text, where), where).findings;
 const edited = (from, to, where) => {
@@ -109,4 +109,35 @@ it("judges a token's examples by the stricter of its own risk classes and the si
   );
   const decisions = (where) => lint(token, where).findings.map(({ example }) => example.decision);
   expect([decisions(undefined), decisions(site)]).toEqual([['allow'], ['pending']]);
+});
+
+it('finds the one pair of steps among many that can be confused, also at neighbouring places', () => {
+  const places = {
+    ...Object.fromEntries(Array.from({ length: 200 }, (_, at) => [`bay-${at}`, { x: 5 * at, y: 0 }])),
+    nook: { x: 0.7, y: 0 },
+  };
+  const depot = parseSite({ name: 'depot', places });
+  const confused = (last) => {
+    const look = (at, more) => ({
+      id: `at-${at}`,
+      action: 'sense',
+      args: { sensor: 'camera' },
+      when: { at },
+      after: [],
+      ...more,
+    });
+    const steps = [
+      ...Object.keys(places)
+        .slice(0, 200)
+        .map((at) => look(at)),
+      look(last, { id: 'last' }),
+    ];
+    const found = findings(missionText({ steps: steps.toReversed() }), depot);
+    return found.filter(({ rule }) => rule === 'overlapping-steps').map(({ message }) => message.split(',')[0]);
+  };
+  expect(confused(['bay-150', 'bay-151'])).toEqual([
+    'An action meant for at-bay-151 is taken by last',
+    'An action meant for at-bay-150 is taken by last',
+  ]);
+  expect(confused('nook')).toEqual(['An action meant for at-bay-0 is taken by last']);
 });
