@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
@@ -131,6 +131,22 @@ test('halt reaches a served gate even if its gate.yaml has been broken since', a
   writeFileSync(path('gate/gate.yaml'), 'robot: [');
   await must('halt');
   expect(gate.status().halt).not.toBeNull();
+});
+
+test('a plan on standard input has the limit of a file', async () => {
+  const { open, path } = await desk({});
+  await open();
+  const run = (input) =>
+    spawnSync(process.execPath, [resolve('dist/authguard.cjs'), 'run', '-'], {
+      cwd: path('.'),
+      input,
+      encoding: 'utf8',
+    });
+  expect(run(`\ufeff${lines({ action: 'navigate', args: { to: 'pharmacy' } })}`).status).toBe(0);
+  expect(run(' '.repeat(65 * 2 ** 20))).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('larger than 64 MiB'),
+  });
 });
 
 test('interrupting a run stops the robot, and an unknown outcome is settled', async () => {
