@@ -1,5 +1,6 @@
 import { readRecord } from '../audit/chain.ts';
 import { REMEMBERED_KEYS, Retries } from '../frontends/http/retries.ts';
+import type { Decision } from '../gate/decision.ts';
 import { EMPTY_LEDGER } from '../gate/ledger.ts';
 import type { DecisionEntry } from '../gate/records.ts';
 import { decisionOf } from '../gate/reply.ts';
@@ -13,6 +14,13 @@ const searched = (keys: number): number => Math.max(3 * keys, 2000);
 const startedByKey = (text: string): boolean =>
   text.includes('"key":') && text.includes('"kind":"decision"') && !text.includes('"decision":"deny"');
 
+const LABEL = /"key":"([\w-]{44})"/;
+
+function decisionIn(text: string, sealKey: Buffer): Decision {
+  const record = readRecord(text, sealKey);
+  return decisionOf(record as unknown as DecisionEntry, record.seq, EMPTY_LEDGER);
+}
+
 /** Finds the latest idempotency keys that started something in the log. A denial did nothing, and can be decided again. */
 export async function retriesOf({ folder, store }: Host, secret: string, keys = REMEMBERED_KEYS): Promise<Retries> {
   const { first, last } = await store.span();
@@ -23,9 +31,8 @@ export async function retriesOf({ folder, store }: Host, secret: string, keys = 
     texts.push(...page.filter(startedByKey));
   const [retries, sealKey] = [new Retries(secret, keys), folder.sealKey()];
   for (const text of texts.slice(-keys)) {
-    const record = readRecord(text, sealKey);
-    if (typeof record.key === 'string')
-      retries.remember(record.key, decisionOf(record as unknown as DecisionEntry, record.seq, EMPTY_LEDGER));
+    const label = LABEL.exec(text)?.[1];
+    if (label) retries.recall(label, () => decisionIn(text, sealKey));
   }
   return retries;
 }

@@ -51,7 +51,7 @@ export class Retries {
   readonly #secret: string;
   readonly #most: number;
   readonly #deciding = new Map<string, Attempt<Decision>>();
-  readonly #started = new Recent<Attempt<Decision>>();
+  readonly #started = new Recent<Attempt<Decision | (() => Decision)>>();
   readonly #denied = new Recent<Attempt<Decision>>();
   readonly #plans = new Recent<Attempt<unknown>>();
 
@@ -77,7 +77,10 @@ export class Retries {
   action(label: string, decide: () => Promise<Decision>): Promise<Decision> {
     const name = label.slice(0, HALF);
     const earlier = this.#earlier(label);
-    if (earlier) return Promise.resolve(earlier.answer);
+    if (earlier)
+      return Promise.resolve(
+        typeof earlier.answer === 'function' ? earlier.answer() : earlier.answer,
+      ) as Promise<Decision>;
     if (this.#plans.has(name)) throw REUSED;
     const answer = decide().then((decision) => {
       this.#deciding.delete(name);
@@ -105,6 +108,11 @@ export class Retries {
     return answer;
   }
 
+  /** For a key that the log holds. Its record is opened only if the key comes again. */
+  recall(label: string, answer: () => Decision): void {
+    this.#started.keep(label.slice(0, HALF), { label, answer }, this.#most);
+  }
+
   /** A flood of denials cannot push out the key of an action that ran. */
   remember(label: string, answer: Decision): void {
     const name = label.slice(0, HALF);
@@ -113,7 +121,7 @@ export class Retries {
       this.#denied.keep(name, { label, answer }, Math.min(this.#most, REMEMBERED_DENIALS));
   }
 
-  #earlier(label: string): Attempt<Decision> | undefined {
+  #earlier(label: string): Attempt<Decision | (() => Decision)> | undefined {
     const name = label.slice(0, HALF);
     const earlier = this.#deciding.get(name) ?? this.#started.get(name) ?? this.#denied.get(name);
     if (earlier && earlier.label !== label) throw REUSED;
