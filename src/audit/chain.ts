@@ -29,7 +29,7 @@ export const recordStart = (seq: number, prev: Hash): string =>
 export class Chain {
   readonly #tree: Tree;
   readonly #seal: Seal;
-  #nodes: [string, unknown][] = [];
+  readonly #nodes: [string, unknown][] = [];
 
   constructor(head: Head, sealKey: Buffer) {
     this.#seal = new Seal(sealKey);
@@ -59,9 +59,7 @@ export class Chain {
 
   /** The tree nodes completed since the last call, to be committed with their records. */
   takeNodes(): [string, unknown][] {
-    const nodes = this.#nodes;
-    this.#nodes = [];
-    return nodes;
+    return this.#nodes.splice(0);
   }
 }
 

@@ -34,9 +34,10 @@ export class Journal {
   readonly #chain: Chain;
   readonly #events: JournalEvents;
   #stored: Ledger;
-  #texts: string[] = [];
-  #spent: [string, unknown][] = [];
-  #waiting: Written[] = [];
+  // Emptied, never replaced: a list that grew old while it waited would keep all that it held until a full collection.
+  readonly #texts: string[] = [];
+  readonly #spent: [string, unknown][] = [];
+  readonly #waiting: Written[] = [];
   #inFlight: Written[] | undefined;
   #scheduled: 'no' | 'later' | 'now' = 'no';
   #isAbandoned = false;
@@ -106,13 +107,10 @@ export class Journal {
     if (this.#inFlight || this.#isAbandoned || this.#texts.length === 0) return;
     const { ledger } = this;
     const head = this.#chain.head();
-    const written = this.#waiting;
-    const values = snapshotValues({ head, ledger }, this.#stored).concat(this.#spent, this.#chain.takeNodes());
-    const commit = { epoch: this.#epoch, first: this.head.size + 1, records: this.#texts, values };
+    const written = this.#waiting.splice(0);
+    const values = snapshotValues({ head, ledger }, this.#stored).concat(this.#spent.splice(0), this.#chain.takeNodes());
+    const commit = { epoch: this.#epoch, first: this.head.size + 1, records: this.#texts.splice(0), values };
     this.#inFlight = written;
-    this.#waiting = [];
-    this.#texts = [];
-    this.#spent = [];
     this.commits++;
     try {
       this.#store.commit(commit).then(() => this.#landed(written, head, ledger), this.#fail);

@@ -31,6 +31,8 @@ const ERASE = `
   WITH records AS (DELETE FROM authguard_records WHERE log = $1), kept AS (DELETE FROM authguard_values WHERE log = $1)
   UPDATE authguard_logs SET epoch = epoch + 1, dropped = $2, last = $2 WHERE id = $1`;
 
+const nothing = (): void => {};
+
 /** Opens the log of this name, or creates it. A `replica` can claim it only while the robot is leased to that replica. */
 export function openPostgresStore(url: string, name: string, replica?: string): Promise<PostgresStore> {
   return open(url, name, true, replica);
@@ -129,7 +131,8 @@ export class PostgresStore implements Store {
   #inTurn<Result>(call: () => Promise<Result>): Promise<Result> {
     if (this.#closing) return Promise.reject(new Error(`${this.#database.name}: the log is closed`));
     const result = this.#last.then(call);
-    this.#last = result.catch(() => {});
+    // It must not hold on to the rows.
+    this.#last = result.then(nothing, nothing);
     return result;
   }
 }
