@@ -79,8 +79,11 @@ class Proof {
       }
       return true;
     };
-    const grants: number[] = [];
-    for (const entry of inners) if (grants.length < MAX_DOUBTS && !isSure(entry)) grants.push(entry.index);
+    // A grant with no counterpart is the likeliest to show a difference.
+    const grants = [...unpaired];
+    for (const entry of inners) {
+      if (grants.length < MAX_DOUBTS && !unpaired.includes(entry.index) && !isSure(entry)) grants.push(entry.index);
+    }
     return { grants, terms: this.#terms() };
   }
 

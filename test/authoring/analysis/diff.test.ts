@@ -111,3 +111,15 @@ it('finds a change at the end of a long mission, and among many grants that have
     expect([verdict, gained[0].action.args, lost[0].action.args]).toEqual(['widens', { text: 'new' }, { text: 'old' }]);
   }
 });
+
+it('looks first at a grant that is new, however many others are in doubt', () => {
+  const allow = Array.from({ length: 60 }, (_, at) => ({
+    action: 'wait',
+    args: { seconds: { max: at + 1 } },
+    max_uses: 1,
+    risk: at === 0 ? 'high' : 'low',
+  }));
+  const wider = [...allow, { action: 'speak', args: { text: 'new' } }];
+  const { gained } = diff(payloadOf(missionText({ allow })), payloadOf(missionText({ allow: wider })));
+  expect(gained.map(({ text }) => text)).toEqual([expect.stringContaining('speak (text: new)')]);
+});
