@@ -30,9 +30,9 @@ async function bytesIn(postgres: Postgres): Promise<{ kept: number; written: num
 
 /** A database that has run for a while reuses its files of write-ahead log. A new one stalls to fill each with zeros. */
 async function runIn(postgres: Postgres): Promise<void> {
-  await postgres.query("ALTER SYSTEM SET min_wal_size = '320MB'");
+  await postgres.query("ALTER SYSTEM SET min_wal_size = '400MB'");
   await postgres.query('SELECT pg_reload_conf()');
-  for (let file = 0; file < 16; file++)
+  for (let file = 0; file < 22; file++)
     await postgres.query("SELECT pg_logical_emit_message(false, 'x', 'x'), pg_switch_wal()");
   await postgres.query('CHECKPOINT');
 }
@@ -75,7 +75,7 @@ async function run(bench: Bench, count: number): Promise<void> {
     const first = await timed('starting the service', () => desk.serve());
     await desk.json(`fleet activate ${robots.map((robot) => desk.sign(robot)).join(' ')}`);
     const tokens = robots.map((robot) => desk.token(robot));
-    const [warmUp, seconds] = isLargest(count) ? [10, 40] : [3, 5];
+    const [warmUp, seconds] = isLargest(count) ? [10, 60] : [3, 5];
     const start = vehicles.start + 1000 * Math.ceil((performance.now() - vehicles.start) / 1000 + 1) - UNDER_WAY;
     const load = propose(first.url, robots, tokens, start, warmUp + seconds);
     await sleep(start + 1000 * warmUp - performance.now());

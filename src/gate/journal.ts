@@ -108,7 +108,10 @@ export class Journal {
     const { ledger } = this;
     const head = this.#chain.head();
     const written = this.#waiting.splice(0);
-    const values = snapshotValues({ head, ledger }, this.#stored).concat(this.#spent.splice(0), this.#chain.takeNodes());
+    const values = snapshotValues({ head, ledger }, this.#stored).concat(
+      this.#spent.splice(0),
+      this.#chain.takeNodes(),
+    );
     const commit = { epoch: this.#epoch, first: this.head.size + 1, records: this.#texts.splice(0), values };
     this.#inFlight = written;
     this.commits++;

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { RosbridgeDriver } from '../drivers/rosbridge/driver.ts';
 import type { Desk } from '../frontends/desk.ts';
 import type { Listener } from '../frontends/http/listener.ts';
@@ -10,6 +9,7 @@ import { TYPES } from '../protocols/ros/settings.ts';
 import { pictureOf } from '../simulator/picture.ts';
 import { SimulatedDriver } from '../simulator/simulated-driver.ts';
 import { InputError } from '../world/input-error.ts';
+import { collectSeldom } from './collector.ts';
 import { openPort, type PortOptions } from './rosbridge-port.ts';
 import { readRosSettings } from './rosbridge-settings.ts';
 
@@ -27,9 +27,7 @@ export function serveRosbridge(desk: Desk, driver: Driver, options: RosbridgeSer
   }
   if (driver instanceof RosbridgeDriver) {
     if (mappings) throw new InputError('A ROS robot has one mappings file, the one given to `init --driver-settings`.');
-    // V8 counts each image against a limit just above this small heap. It would mark all of the heap three times a
-    // second, on the core that the log needs, and commands would wait.
-    setFlagsFromString('--heap-growing-percent=400');
+    collectSeldom();
     return openPort(options, new RosbridgeFrontEnd(desk, driver.settings, driver).accept);
   }
   const written = readRosSettings(mappings, gate.site);

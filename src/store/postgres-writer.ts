@@ -77,7 +77,10 @@ export class GroupWriter {
     this.#inFlight++;
     this.#schedule();
     try {
-      const taken = new Set((await this.#query(WRITE, parametersOf(group), 'write')).map(({ n }) => n));
+      const parameters = parametersOf(group);
+      const taken = new Set((await this.#query(WRITE, parameters, 'write')).map(({ n }) => n));
+      // The client's finished queries outlive minor collections, and every 64 MB that they hold costs a full one.
+      parameters.length = 0;
       for (const [at, { resolve }] of group.entries()) resolve(taken.has(at + 1));
     } catch (error) {
       // What waits would only meet the same fault, one deadline after another.

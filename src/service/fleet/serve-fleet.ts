@@ -6,6 +6,7 @@ import { Fault, faultOf, parseBody, readBody, refuse, sendJson } from '../../fro
 import { type ListenOptions, listen } from '../../frontends/http/listener.ts';
 import type { Lease } from '../../store/postgres-leases.ts';
 import { InputError } from '../../world/input-error.ts';
+import { collectSeldom } from '../collector.ts';
 import { atSocket } from '../control-socket.ts';
 import { STARTING, visitedBy } from '../serve.ts';
 import type { FleetFolder } from './fleet-folder.ts';
@@ -53,6 +54,7 @@ export async function serveFleet(fleet: FleetFolder, options: FleetServeOptions)
     const folders = fleet.robots().map((robot) => fleet.gate(robot));
     (await import('./dispatcher.ts')).checkDispatchers(folders, options);
   }
+  collectSeldom();
   let handle: RequestListener = (_, response) => refuse(response, STARTING);
   let mounted: RequestListener = (_, response) => refuse(response, NO_ROUTE);
   const allowHosts = [
