@@ -85,16 +85,27 @@ async function run(bench: Bench, count: number): Promise<void> {
       Mosquitto: broker.pid as number,
     };
     const [cpu, bytes] = [Object.values(pids).map(cpuOf), await bytesIn(postgres)];
-    const answers = (await load).slice(warmUp * count);
+    const { took, refused } = await load;
+    const answers = took.subarray(warmUp * count);
     for (const [at, [name, pid]] of Object.entries(pids).entries())
       figure(`CPU of ${name}`, (100 * (cpuOf(pid) - (cpu[at] as number))) / seconds, '% of a core');
     const { kept, written } = await bytesIn(postgres);
-    const timing = timingOf(answers.map(({ took }) => took * 1000));
-    const others = answers.filter(({ reason }) => reason !== 'granted');
+    const timing = timingOf(answers.map((milliseconds) => milliseconds * 1000));
+    const others = [...refused].flatMap(([at, reason]) => (at < warmUp * count ? [] : reason));
     bench.time(`${count} robots: a decision, durable in PostgreSQL, over HTTP`, timing);
     bench.goal(`${count} robots: a decision at p99`, timing.p99 / 1000, { atMost: 50 }, 'ms');
+    figure(
+      'the slowest decision',
+      answers.reduce((a, b) => Math.max(a, b)),
+      'ms',
+    );
+    figure(
+      'the slowest while warming up',
+      took.subarray(0, warmUp * count).reduce((a, b) => Math.max(a, b)),
+      'ms',
+    );
     bench.goal(`${count} robots: of ${answers.length} proposals, not granted`, others.length, { atMost: 0 }, 'answers');
-    if (others[0]) console.error([...new Set(others.map(({ reason }) => reason))].join(', '));
+    if (others[0]) console.error([...new Set(others)].join(', '));
     figure(
       `orders that reached a vehicle, of ${count * (warmUp + seconds)} proposed`,
       vehicles.counts.orders,

@@ -66,10 +66,12 @@ export async function startVehicles(brokerUrl: string, robots: readonly string[]
   return { start, counts, close };
 }
 
-export interface Answer {
-  /** Milliseconds from when the request was due, so that a stall counts against every request that it delays. */
-  readonly took: number;
-  readonly reason: string;
+/** In the order of asking. They are no objects, or the generator's own collections would be timed. */
+export interface Answers {
+  /** Milliseconds from when each request was due, so that a stall counts against every request that it delays. */
+  readonly took: Float64Array;
+  /** Why each that was not granted was not. */
+  readonly refused: Map<number, string>;
 }
 
 /** One proposal a second for each robot, from `start`. It never waits for an answer before the next. */
@@ -79,10 +81,11 @@ export async function propose(
   tokens: readonly string[],
   start: number,
   seconds: number,
-): Promise<Answer[]> {
+): Promise<Answers> {
   const { port } = new URL(url);
   const agent = new Agent({ keepAlive: true, maxSockets: CONNECTIONS });
-  const answers: Promise<Answer>[] = [];
+  const answers = { took: new Float64Array(robots.length * seconds), refused: new Map<number, string>() };
+  let waiting = 0;
   await eachSecond(
     robots.length,
     start,
@@ -96,17 +99,22 @@ export async function propose(
         path: `/robots/${robots[robot]}/v1/actions`,
         headers: { authorization: `Bearer ${tokens[robot]}`, 'idempotency-key': `${start}-${round}` },
       };
-      const answer = new Promise<Answer>((resolve) => {
-        const done = (reason: string): void => resolve({ took: performance.now() - due, reason });
-        request(options, (response) => {
-          let text = '';
-          response.on('data', (chunk) => (text += chunk)).on('end', () => done(JSON.parse(text).reason ?? text));
-        })
-          .on('error', (error) => done(error.message))
-          .end(JSON.stringify({ action: 'navigate', args: { to: round % 2 ? 'rack-7' : 'inbound' } }));
-      });
-      answers.push(answer);
+      const at = round * robots.length + robot;
+      const done = (reason: string): void => {
+        answers.took[at] = performance.now() - due;
+        if (reason !== 'granted') answers.refused.set(at, reason);
+        waiting--;
+      };
+      waiting++;
+      request(options, (response) => {
+        let text = '';
+        response.on('data', (chunk) => (text += chunk)).on('end', () => done(JSON.parse(text).reason ?? text));
+      })
+        .on('error', (error) => done(error.message))
+        .end(JSON.stringify({ action: 'navigate', args: { to: round % 2 ? 'rack-7' : 'inbound' } }));
     },
   );
-  return Promise.all(answers).finally(() => agent.destroy());
+  while (waiting > 0) await sleep(TURN);
+  agent.destroy();
+  return answers;
 }
