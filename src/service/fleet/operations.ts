@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Receipt, refusal } from '../../gate/decision.ts';
 import { messageOf } from '../../world/input-error.ts';
+import { stopAround } from '../halt.ts';
 import type { Host } from '../host.ts';
 import type { FleetFolder } from './fleet-folder.ts';
 import { limitTo } from './limit.ts';
 import { type Answer, callReplica, type Job } from './peer-call.ts';
 import type { Peer, Placement } from './placement.ts';
-import { stopAround } from './stop-around.ts';
 import type { Tenants } from './tenants.ts';
 import { type FleetReceipt, type FleetRow, type FleetView, rowOf, unreachableRow } from './view.ts';
 
@@ -108,7 +108,8 @@ export class Operations implements FleetView {
   /** For a robot that is held elsewhere, or by nobody. A flood of stops opens one line to it at a time. */
   stopAround(robot: string): Promise<boolean> {
     const stopping =
-      this.#stopping.get(robot) ?? stopAround(this.#fleet, robot).finally(() => this.#stopping.delete(robot));
+      this.#stopping.get(robot) ??
+      stopAround(() => this.#fleet.gate(robot)).finally(() => this.#stopping.delete(robot));
     this.#stopping.set(robot, stopping);
     return stopping;
   }

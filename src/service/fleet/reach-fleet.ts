@@ -41,8 +41,8 @@ async function askFleet(fleet: FleetFolder, jobs: readonly Job[]): Promise<Answe
   );
   const halts = jobs.filter(({ call }) => call === 'halt');
   if (halts.length > 0 && !(await Promise.race([finding, sleep(HALT_PATIENCE, undefined, { ref: false })]))) {
-    const { stopAround } = await import('./stop-around.ts');
-    for (const { robot } of halts) void stopAround(fleet, robot);
+    const { stopAround } = await import('../halt.ts');
+    for (const { robot } of halts) void stopAround(() => fleet.gate(robot));
   }
   const call = await finding;
   const answers = (await call?.(jobs, PATIENCE).catch(() => undefined)) ?? [];
