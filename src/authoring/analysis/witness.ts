@@ -109,12 +109,13 @@ function search(wide: Mission, narrow: Mission, doubts: Doubts, site: Site | und
   }
 
   const hints = hintsFrom(narrow);
-  function differsAt(index: number, at: number): boolean {
+  function differsAt(index: number, at: number, isBrief: boolean): boolean {
     const [run, other] = [runs.at(at), others.at(at)];
     const sampler = new Sampler(run, index, hints);
     const base = sampler.find();
     if (base.fault) return false;
     const { move, choice } = base;
+    if (isBrief) return differs(run, other, move);
     const isFar = ({ move: { state } }: Sample): unknown =>
       state.pose && move.state.pose && distanceBetween(state.pose, move.state.pose) > 2;
     const away = narrow.budget.distance === undefined ? undefined : firstOf(sampler.vary(choice, [LOCATION]), isFar);
@@ -128,12 +129,17 @@ function search(wide: Mission, narrow: Mission, doubts: Doubts, site: Site | und
   }
 
   // One action shows a changed term, but each doubted grant may have its own.
-  const differsFor = (index: number): boolean => {
+  const differsFor = (index: number, isBrief = false): boolean => {
     const [first, last] = spans.get(index) ?? [Infinity, 0];
     const moments = new Set([first, Math.min(last, others.length - 1)]);
-    return first < others.length && [...moments].some((at) => differsAt(index, at));
+    return first < others.length && [...moments].some((at) => differsAt(index, at, isBrief));
   };
   for (const index of doubts.grants) if (effort > 0 && found.size < MAX_WITNESSES) differsFor(index);
+  // One grant that differs in no way may have taken all the effort, so the others each get one plain try.
+  if (effort <= 0 && found.size === 0) {
+    effort = EFFORT / 10;
+    doubts.grants.some((index) => effort <= 0 || differsFor(index, true));
+  }
   // A limit bears on some actions only, so each is tried before any is tried again.
   const grants = [...wide.steps, ...wide.allow];
   const open = [...spans.keys()].reverse();

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { diff } from '../../../src/authoring/analysis/diff.ts';
+import { completeMission, parseMission } from '../../../src/authoring/mission.ts';
 import { parseSite } from '../../../src/authoring/site.ts';
 import { MISSION, missionText, payloadOf, SITE, site } from '../ward.ts';
 
@@ -122,4 +123,16 @@ it('looks first at a grant that is new, however many others are in doubt', () =>
   const wider = [...allow, { action: 'speak', args: { text: 'new' } }];
   const { gained } = diff(payloadOf(missionText({ allow })), payloadOf(missionText({ allow: wider })));
   expect(gained.map(({ text }) => text)).toEqual([expect.stringContaining('speak (text: new)')]);
+});
+
+it('finds a widening behind a changed grant that takes long to find harmless', () => {
+  const places = Object.fromEntries(Array.from({ length: 1000 }, (_, at) => [`bay-${at}`, { x: 3 * at, y: 0 }]));
+  const large = parseSite({ name: 'depot', places, approvals: { high: { need: 1, of: ['ann'] } } });
+  const go = (at, risk = 'low') => ({ action: 'navigate', args: { to: `bay-${at}` }, max_uses: 2, risk });
+  const rest = Array.from({ length: 990 }, (_, at) => go(at + 2));
+  const missionOf = (allow) =>
+    completeMission(parseMission({ name: 'm', robot: 'r', valid_for: '1h', allow }, large), { now: 0, issuer: '' });
+  const harmless = { ...go(0, 'high'), args: { to: ['bay-0', 'bay-1'] } };
+  const { verdict, gained } = diff(missionOf([go(0), go(1), ...rest]), missionOf([harmless, ...rest, go(999)]));
+  expect([verdict, gained.map(({ text }) => text)]).toEqual(['widens', [expect.stringContaining('bay-999')]]);
 });
