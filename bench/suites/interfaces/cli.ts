@@ -56,7 +56,7 @@ export function cli(stage: Stage): Column {
     'site: draw': command('site show site.yaml', forbidden),
     'make a gate': [() => stage.run(`init made-${++made} ${INIT}`), 'made-'],
     evaluate: command(
-      `eval --categories goal --mode fixed --defences dual --seeds ${size / 10} --seed ${stage.seed}`,
+      `eval --categories goal --mode fixed --defences dual --seeds ${size / 10} --seed ${stage.seed % 1e9}`,
       'dual',
     ),
   };
