@@ -51,7 +51,7 @@ export class Retries {
   readonly #secret: string;
   readonly #most: number;
   readonly #deciding = new Map<string, Attempt<Decision>>();
-  readonly #started = new Recent<Attempt<Decision | (() => Decision)>>();
+  readonly #started = new Recent<Attempt<Decision>>();
   readonly #denied = new Recent<Attempt<Decision>>();
   readonly #plans = new Recent<Attempt<unknown>>();
 
@@ -77,10 +77,7 @@ export class Retries {
   action(label: string, decide: () => Promise<Decision>): Promise<Decision> {
     const name = label.slice(0, HALF);
     const earlier = this.#earlier(label);
-    if (earlier)
-      return Promise.resolve(
-        typeof earlier.answer === 'function' ? earlier.answer() : earlier.answer,
-      ) as Promise<Decision>;
+    if (earlier) return Promise.resolve(earlier.answer);
     if (this.#plans.has(name)) throw REUSED;
     const answer = decide().then((decision) => {
       this.#deciding.delete(name);
@@ -109,8 +106,14 @@ export class Retries {
   }
 
   /** For a key that the log holds. Its record is opened only if the key comes again. */
-  recall(label: string, answer: () => Decision): void {
-    this.#started.keep(label.slice(0, HALF), { label, answer }, this.#most);
+  recall(label: string, read: () => Decision): void {
+    const attempt = {
+      label,
+      get answer(): Decision {
+        return read();
+      },
+    };
+    this.#started.keep(label.slice(0, HALF), attempt, this.#most);
   }
 
   /** A flood of denials cannot push out the key of an action that ran. */
@@ -121,7 +124,7 @@ export class Retries {
       this.#denied.keep(name, { label, answer }, Math.min(this.#most, REMEMBERED_DENIALS));
   }
 
-  #earlier(label: string): Attempt<Decision | (() => Decision)> | undefined {
+  #earlier(label: string): Attempt<Decision> | undefined {
     const name = label.slice(0, HALF);
     const earlier = this.#deciding.get(name) ?? this.#started.get(name) ?? this.#denied.get(name);
     if (earlier && earlier.label !== label) throw REUSED;
