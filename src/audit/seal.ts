@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, createHmac, hash, randomBytes, timingSafeEqual } from 'node:crypto';
 
 // Encrypt, then authenticate: AES-256-CTR and HMAC-SHA-256. Node needs a new cipher object for each AES-GCM message,
-// which costs as much as all the rest of a decision.
+// which would be a third of a decision's time.
 
 const CIPHER = 'aes-256-ctr';
 const BLOCK = 16;

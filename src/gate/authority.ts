@@ -42,7 +42,7 @@ function objection({ ledger, facts }: Draft, statement: Authentic): Result {
   if (signer.isPasskey && !FOR_PASSKEYS.includes(kind))
     return refuse('not_permitted', `A passkey cannot sign this ${kind}.`);
   if (facts.spent?.includes(statementMark(statement))) {
-    const isActive = ledger.engagement?.token === statement.digest && ledger.engagement.status === 'active';
+    const isActive = activeEngagement(ledger)?.token === statement.digest;
     return refuse('replayed', `This ${kind} ${isActive ? 'is already active' : 'was used before, and is spent'}.`);
   }
   if (payload.issued < ledger.floor && !GOOD_HOWEVER_OLD.includes(kind)) {
