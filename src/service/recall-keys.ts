@@ -4,15 +4,13 @@ import type { Decision } from '../gate/decision.ts';
 import { EMPTY_LEDGER } from '../gate/ledger.ts';
 import type { DecisionEntry } from '../gate/records.ts';
 import { decisionOf } from '../gate/reply.ts';
+import { startedByKey } from '../store/keyed.ts';
 import type { PostgresStore } from '../store/postgres.ts';
 import { pagesOfStore } from './audit/pages.ts';
 import type { Host } from './host.ts';
 
 /** Records that are searched: an action makes two, and there are others between. The least is a minute of denials. */
 const searched = (keys: number): number => Math.max(3 * keys, 2000);
-
-const startedByKey = (text: string): boolean =>
-  text.includes('"key":') && text.includes('"kind":"decision"') && !text.includes('"decision":"deny"');
 
 const LABEL = /"key":"([\w-]{44})"/;
 

@@ -1,8 +1,7 @@
 import type { Pool } from 'pg';
+import { HAS_KEY } from './keyed.ts';
 
 const FORMAT = 1;
-
-export const IS_KEYED = `strpos(text, '"key":') > 0`;
 
 /** One message, and so one transaction. The lock keeps two first starts apart. */
 const SCHEMA = `
@@ -15,7 +14,7 @@ const SCHEMA = `
     epoch bigint NOT NULL DEFAULT 0, dropped bigint NOT NULL DEFAULT 0, last bigint NOT NULL DEFAULT 0
   ) WITH (fillfactor = 50);
   CREATE TABLE IF NOT EXISTS authguard_records (log integer, seq bigint, text text NOT NULL, PRIMARY KEY (log, seq));
-  CREATE INDEX IF NOT EXISTS authguard_keyed ON authguard_records (log, seq) WHERE ${IS_KEYED};
+  CREATE INDEX IF NOT EXISTS authguard_keyed ON authguard_records (log, seq) WHERE ${HAS_KEY};
   CREATE TABLE IF NOT EXISTS authguard_values (
     log integer, key text COLLATE "C", json text NOT NULL, PRIMARY KEY (log, key)
   ) WITH (fillfactor = 50);`;

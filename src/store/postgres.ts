@@ -1,7 +1,7 @@
 import { type Commit, Fenced, type LogReader, type Store } from '../gate/store.ts';
+import { STARTED_BY_KEY } from './keyed.ts';
 import { Database } from './postgres-database.ts';
 import { IS_FREE } from './postgres-leases.ts';
-import { IS_KEYED } from './postgres-schema.ts';
 import { encodeValues, parseValue } from './values.ts';
 
 const FIND = 'SELECT n, id FROM unnest($1::text[]) WITH ORDINALITY given(name, n) JOIN authguard_logs USING (name)';
@@ -16,8 +16,7 @@ const GET = `
   FROM unnest($1::int[], $2::text[]) WITH ORDINALITY given(log, key, n)`;
 const READ = 'SELECT text FROM authguard_records WHERE log = $1 AND seq >= $2 ORDER BY seq LIMIT $3';
 const KEYED = `
-  SELECT text FROM authguard_records WHERE log = $1 AND seq >= $2 AND ${IS_KEYED}
-  AND strpos(text, '"kind":"decision"') > 0 AND strpos(text, '"decision":"deny"') = 0 ORDER BY seq DESC LIMIT $3`;
+  SELECT text FROM authguard_records WHERE log = $1 AND seq >= $2 AND ${STARTED_BY_KEY} ORDER BY seq DESC LIMIT $3`;
 const SPAN =
   'SELECT n, dropped, last FROM unnest($1::int[]) WITH ORDINALITY given(id, n) JOIN authguard_logs USING (id)';
 const DROP = `
