@@ -34,6 +34,7 @@ export class Seal {
   readonly #start: string;
   readonly #stream: ReturnType<typeof createCipheriv>;
   #offset = 0;
+  #reading: { readonly stream: ReturnType<typeof createDecipheriv>; readonly next: string } | undefined;
 
   constructor(sealKey: Buffer) {
     if (sealKey.length !== 32) throw new RangeError('a seal key has 32 bytes');
@@ -57,14 +58,23 @@ export class Seal {
     const [, start = '', offset, encrypted = '', tag] = SEALED.exec(sealed) ?? [];
     const expected = this.#tagOf(before + sealed.slice(0, -TAG_LENGTH));
     if (!tag || !timingSafeEqual(Buffer.from(tag), Buffer.from(expected))) return undefined;
+    // Records are mostly read in the order that they were written, and then one key stream serves them all.
+    const isNext = this.#reading?.next === `${start}.${offset}`;
+    const stream = (isNext && this.#reading?.stream) || this.#streamAt(start, Number(offset));
+    const plain = stream.update(encrypted, 'base64');
+    this.#reading = { stream, next: `${start}.${Number(offset) + plain.length}` };
+    return plain.toString();
+  }
+
+  #streamAt(start: string, offset: number): ReturnType<typeof createDecipheriv> {
     const first = BigInt(`0x${Buffer.from(start, 'base64url').toString('hex')}`);
-    const counter = BigInt.asUintN(8 * BLOCK, first + BigInt(Math.floor(Number(offset) / BLOCK)));
+    const counter = BigInt.asUintN(8 * BLOCK, first + BigInt(Math.floor(offset / BLOCK)));
     const stream = createDecipheriv(
       CIPHER,
       this.#key,
       Buffer.from(counter.toString(16).padStart(2 * BLOCK, '0'), 'hex'),
     );
-    stream.update(Buffer.alloc(Number(offset) % BLOCK));
-    return stream.update(encrypted, 'base64').toString();
+    stream.update(Buffer.alloc(offset % BLOCK));
+    return stream;
   }
 }

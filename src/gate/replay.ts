@@ -59,8 +59,11 @@ export async function replay(
     }
     const entry = expected.shift();
     if (!entry || time !== ledger.time) return differs('nothing that the log holds leads to it');
-    const field = differingField({ ...open, secret }, { ...entry, secret: entry.secret ?? {} });
+    const { secret: decidedSecret = {}, ...decidedOpen } = entry;
+    const field = differingField(open, decidedOpen);
     if (field) return differs(field);
+    if (differingField(secret, { ...decidedSecret }))
+      return differs('its private fields differ from those decided again');
     if ('spends' in entry) for (const mark of entry.spends ?? []) spent.add(mark);
     agreed++;
   }
@@ -73,6 +76,5 @@ function differingField(logged: Record<string, unknown>, decided: Record<string,
   if (JSON.stringify(logged) === JSON.stringify(decided)) return undefined;
   const show = (value: unknown): string => (value === undefined ? 'nothing' : canonical(value));
   const key = Object.keys({ ...logged, ...decided }).find((name) => show(logged[name]) !== show(decided[name]));
-  if (key === 'secret') return 'its private fields differ from those decided again';
   return key && `it has ${key} ${show(logged[key])}, and deciding again gives ${show(decided[key])}`;
 }
