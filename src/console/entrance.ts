@@ -30,7 +30,7 @@ async function invitedBy(gates: Gates, invitation: string): Promise<{ host: Host
   if ('refusal' in statement) refuse(403, `This invitation cannot be used. ${statement.message}`);
   const uses = await Promise.all(marksOf(statement).map((mark) => host.store.get(mark)));
   if (uses.some(Boolean)) refuse(403, 'This invitation has been used. Sign in, or ask an operator for another.');
-  if (host.gate.status().now >= expires) refuse(403, 'This invitation has expired. Ask an operator for another.');
+  if (host.gate.glance().now >= expires) refuse(403, 'This invitation has expired. Ask an operator for another.');
   return { host, invited: { person, roles, robot, by: statement.signer.name } };
 }
 

@@ -37,7 +37,7 @@ export function statementRoutes(gate: Gate): Hono<SignedIn> {
     .post('/halt', async (c) => c.json(await gate.halt(`${c.var.viewer.name} halted the robot from the console.`)))
     .post('/drafts', large, async (c) => {
       const { kind, body } = await bodyOf(c, z.object({ kind: z.enum(KINDS), body: z.looseObject({}) }));
-      return c.json(draftOf(kind, body, gate.status().now));
+      return c.json(draftOf(kind, body, gate.glance().now));
     })
     .post('/previews', large, async (c) => c.json(previewOf(gate, await c.req.text())))
     .post('/statements', large, async (c) => {

@@ -74,7 +74,7 @@ export class Desk {
   async report(id: number, milliseconds: number, caller?: EventEmitter): Promise<Report> {
     const ending = await this.#ending(id, milliseconds, caller);
     if (ending) return this.reportOf(id, ending);
-    const isPending = this.gate.status().pending.some(({ request }) => request.counter === id);
+    const isPending = this.gate.glance().pending.some(({ request }) => request.counter === id);
     return { id, outcome: isPending ? 'pending' : 'running' };
   }
 

@@ -56,9 +56,9 @@ export function raiseDelays(draft: Draft): void {
   const engagement = activeEngagement(draft.ledger);
   if (!engagement) return;
   const { now } = draft.facts;
-  const { steps, max_idle: maxIdle } = engagement.mission;
-  for (const [index, { id, within }] of steps.entries()) {
-    if (within === undefined || isDone(engagement.progress, index)) continue;
+  const { max_idle: maxIdle } = engagement.mission;
+  for (const { index, id, within } of policyOf(engagement.mission).timedSteps) {
+    if (isDone(engagement.progress, index)) continue;
     if (now > openedAt(engagement, index) + within) draft.alert('overdue', id, `The step ${id} is overdue.`);
   }
   const isIdle = draft.ledger.running.every(({ action }) => action === 'wait');

@@ -231,9 +231,18 @@ export class Gate {
   }
 
   status(): Status {
+    return this.#status(true);
+  }
+
+  /** The status without the mission, whose view grows with its steps: for whoever asks at every action or pose. */
+  glance(): Omit<Status, 'mission'> {
+    return this.#status(false);
+  }
+
+  #status(hasMission: boolean): Status {
     const owner = this.#owner;
     owner.run({ type: 'tick' });
-    return statusOf(owner.ledger, owner.facts(), owner.journal ? null : owner.trouble);
+    return statusOf(owner.ledger, owner.facts(), owner.journal ? null : owner.trouble, hasMission);
   }
 
   /** The robot's recent poses from a number on, and the number to ask from next time. */

@@ -61,14 +61,15 @@ export interface Status extends Pick<Ledger, 'gate' | 'robot' | 'halt' | 'alerts
   readonly trouble: string | null;
 }
 
-export function statusOf(ledger: Ledger, facts: Facts, trouble: string | null): Status {
+/** Without `hasMission` it leaves the mission out, and so takes the same time however many steps there are. */
+export function statusOf(ledger: Ledger, facts: Facts, trouble: string | null, hasMission: boolean): Status {
   const { gate, robot, halt, alerts, petitions, trust, engagement } = ledger;
   const viewOf = ({ id, action, args }: Running): ActionView => ({ id, action, args });
   return {
     gate,
     robot,
     now: facts.now,
-    mission: engagement && missionView(engagement, facts),
+    mission: hasMission ? engagement && missionView(engagement, facts) : null,
     halt,
     running: ledger.running.map(viewOf),
     unsettled: ledger.unsettled.map(viewOf),

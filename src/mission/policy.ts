@@ -48,6 +48,8 @@ export interface ActionRules {
 export class Policy {
   readonly terms: Terms;
   readonly region: Zone | undefined;
+  /** Those that can become overdue. */
+  readonly timedSteps: readonly { readonly index: number; readonly id: string; readonly within: number }[];
   readonly #sources: readonly Terms['allow'][number][];
   readonly #grants: CompiledGrant[] = [];
   readonly #rules = new Map<string, ActionRules>();
@@ -57,6 +59,9 @@ export class Policy {
   constructor(terms: Terms) {
     this.terms = terms;
     this.region = terms.stay_within && new Zone(terms, terms.stay_within);
+    this.timedSteps = terms.steps.flatMap(({ id, within }, index) =>
+      within === undefined ? [] : { index, id, within },
+    );
     this.#sources = [...terms.steps, ...terms.allow];
   }
 

@@ -74,7 +74,7 @@ export class Metrics {
 
   isWell(): boolean {
     const at = performance.now();
-    if (!this.#health || at - this.#health.at > STATUS_AGE) this.#health = { at, isWell: !this.#gate.status().trouble };
+    if (!this.#health || at - this.#health.at > STATUS_AGE) this.#health = { at, isWell: !this.#gate.glance().trouble };
     return this.#health.isWell;
   }
 

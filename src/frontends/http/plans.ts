@@ -59,7 +59,7 @@ export class Plans {
     const desk = this.#desk;
     const stopped = new AbortController();
     const abort = (): void => stopped.abort();
-    const { records: before } = desk.gate.status();
+    const { records: before } = desk.gate.glance();
     const ownStops = new Set<number | null>();
     const unsubscribe = desk.gate.subscribe(({ kind, seq }) => {
       if ((kind === 'stop' || kind === 'halt') && seq > before && !ownStops.has(seq)) abort();

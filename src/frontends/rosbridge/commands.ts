@@ -124,7 +124,7 @@ export class Commands {
   }
 
   #progress(told: Feedback): Message {
-    const { state, pending } = this.#desk.gate.status();
+    const { state, pending } = this.#desk.gate.glance();
     if (pending.some(({ request }) => request.counter === told.id)) return { message: decisionText(told) };
     return state.pose ? { current_pose: { header: { frame_id: this.#frame }, pose: poseMessage(state.pose) } } : {};
   }

@@ -13,7 +13,7 @@ export function stateTopics(gate: Gate, settings: RosSettings, camera?: () => Me
     distro: settings.distro ?? DEFAULT_DISTRO,
     watch({ name, type }, listener) {
       const timer = setInterval(() => {
-        const { state, now } = gate.status();
+        const { state, now } = gate.glance();
         const message = type === TYPES.image ? camera?.() : telemetryOf(state, settings, now).get(name);
         if (message) listener(publication(name, message));
       }, INTERVAL);

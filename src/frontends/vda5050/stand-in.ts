@@ -21,6 +21,8 @@ import { OrderBook } from './order-book.ts';
 
 /** Milliseconds between states, when nothing else prompts one. */
 const STATE_INTERVAL = 500;
+/** Characters of state a millisecond, which the progress of an order does not exceed. */
+const STATE_RATE = 1000;
 /** Metres from a node that count as being at it, unless it is a wider place. */
 const NEAR = 0.5;
 /** However the rest of the message is written, these stop the robot. */
@@ -48,6 +50,8 @@ export class StandIn {
   readonly #book = new OrderBook();
   #version: string;
   #timer: NodeJS.Timeout | undefined;
+  #heldState: NodeJS.Timeout | undefined;
+  #restsUntil = 0;
   #pauses = 0;
   #isPaused = false;
   #isWorking = false;
@@ -79,6 +83,7 @@ export class StandIn {
   /** `isReplaced`: another replica stands in from now on, and says so itself. */
   close(isReplaced = false): Promise<void> {
     clearInterval(this.#timer);
+    clearTimeout(this.#heldState);
     this.#book.drop();
     if (!isReplaced) this.#announce('OFFLINE');
     return this.#options.channel.close();
@@ -124,7 +129,7 @@ export class StandIn {
     const order = read.value;
     this.#learn(order.version);
     const tasks = tasksOf(order, gate.site, dialect);
-    this.#book.take(order, tasks, this.#isAt(order.nodes[0] as Node, gate.status().state) !== false);
+    this.#book.take(order, tasks, this.#isAt(order.nodes[0] as Node, gate.glance().state) !== false);
   }
 
   #takeInstant(text: string, stopped: readonly unknown[]): void {
@@ -171,7 +176,7 @@ export class StandIn {
         book.drop();
       } else if (book.tasks.shift()?.source) book.mark(task.source as VdaAction, 'FINISHED');
       else book.reach(task.node);
-      this.#tell();
+      this.#tellProgress();
     }
     this.#isWorking = false;
   }
@@ -189,7 +194,7 @@ export class StandIn {
     const { decision, reason, message, id } = desk.tell(await desk.gate.propose(action));
     if (decision === 'deny') return { errorType: 'notAuthorized', message: message ?? 'It was denied.', reason };
     if (id === undefined) return undefined;
-    this.#tell();
+    this.#tellProgress();
     const { outcome, cause, message: why = '' } = desk.reportOf(id, await desk.gate.outcome(id));
     if (outcome === 'succeeded') return undefined;
     const errorType = outcome === 'denied' ? 'notAuthorized' : 'notCompleted';
@@ -224,13 +229,23 @@ export class StandIn {
     setImmediate(() => {
       this.#isStateDue = false;
       const { channel, address } = this.#options;
-      channel.publish(topicOf(address, 'state'), this.#headers.write('state', this.#version, this.#state()));
+      const text = this.#headers.write('state', this.#version, this.#state());
+      channel.publish(topicOf(address, 'state'), text);
+      this.#restsUntil = performance.now() + text.length / STATE_RATE;
     });
   };
 
+  /** A state lists the whole order, so one for each quick step would cost the square of the order's length. */
+  #tellProgress(): void {
+    const wait = this.#restsUntil - performance.now();
+    clearTimeout(this.#heldState);
+    if (wait > 0 && this.hasOrder) this.#heldState = setTimeout(this.#tell, wait);
+    else this.#tell();
+  }
+
   #state(): object {
     const book = this.#book;
-    const { state, halt, running } = this.#desk.gate.status();
+    const { state, halt, running } = this.#desk.gate.glance();
     const { pose, battery = 0, charging } = state;
     // A dispatcher releases more of its horizon as nodes are passed.
     const leg = book.tasks[0]?.source ? undefined : book.tasks[0]?.node;

@@ -89,7 +89,7 @@ export class Placement {
     if (this.#wasValid && !isValid) {
       log?.write('warn', 'lease', { message: 'It has run out, so moving robots are stopped.' });
       for (const { gate } of [...tenants.all().values()].map(({ host }) => host))
-        if (gate.status().running.some(({ action }) => gate.site.actions[action]?.motion)) gate.stop();
+        if (gate.glance().running.some(({ action }) => gate.site.actions[action]?.motion)) gate.stop();
     }
     this.#wasValid = isValid;
   }

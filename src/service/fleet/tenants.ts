@@ -61,7 +61,7 @@ export class Tenants {
   isIdle(robot: string): boolean {
     const tenant = this.#open.get(robot);
     if (!tenant || tenant.standIn?.hasOrder) return false;
-    const { running, pending, trouble } = tenant.host.gate.status();
+    const { running, pending, trouble } = tenant.host.gate.glance();
     return running.length + pending.length === 0 && !trouble;
   }
 
