@@ -1,10 +1,12 @@
-import { createCipheriv, createDecipheriv, createHmac, hash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { createCipheriv, createHmac, hash, randomBytes, timingSafeEqual } from 'node:crypto';
 
 // Encrypt, then authenticate: AES-256-CTR and HMAC-SHA-256. Node needs a new cipher object for each AES-GCM message,
 // which would be a third of a decision's time.
 
 const CIPHER = 'aes-256-ctr';
 const BLOCK = 16;
+/** Key stream is made a stretch at a time: a call into the cipher costs as much for one record as for a dozen. */
+const ZEROS = Buffer.alloc(4096);
 /** Of base64: the HMAC's first 18 bytes. */
 const TAG_LENGTH = 24;
 const SEALED = /^([\w-]{22})\.(\d{1,15})\.([A-Za-z0-9+/=]*)\.([A-Za-z0-9+/]{24})$/;
@@ -23,33 +25,62 @@ function authenticator(key: string): (text: string) => string {
   };
 }
 
+/** AES-256-CTR from some bytes after the counter `start`, which is in base64url. It encrypts and decrypts alike. */
+class KeyStream {
+  readonly start: string;
+  offset: number;
+  readonly #cipher: ReturnType<typeof createCipheriv>;
+  #stretch: Buffer;
+  #used: number;
+
+  constructor(key: Buffer, start: string, offset: number) {
+    const first = BigInt(`0x${Buffer.from(start, 'base64url').toString('hex')}`);
+    const counter = BigInt.asUintN(8 * BLOCK, first + BigInt(Math.floor(offset / BLOCK)));
+    this.start = start;
+    this.offset = offset;
+    this.#cipher = createCipheriv(CIPHER, key, Buffer.from(counter.toString(16).padStart(2 * BLOCK, '0'), 'hex'));
+    this.#stretch = this.#cipher.update(ZEROS);
+    this.#used = offset % BLOCK;
+  }
+
+  /** Changes the bytes in place. */
+  apply(bytes: Buffer): Buffer {
+    let stretch = this.#stretch;
+    let used = this.#used;
+    for (let at = 0; at < bytes.length; at++) {
+      if (used === stretch.length) {
+        stretch = this.#cipher.update(ZEROS);
+        used = 0;
+      }
+      bytes[at] = (bytes[at] as number) ^ (stretch[used++] as number);
+    }
+    this.#stretch = stretch;
+    this.#used = used;
+    this.offset += bytes.length;
+    return bytes;
+  }
+}
+
 /** Encrypts and opens the private fields of records. The rest of a record is authenticated with them. */
 export class Seal {
   readonly #key: Buffer;
   readonly #tagOf: (text: string) => string;
-  /**
-   * A crash or a restored backup reuses sequence numbers, and no part of a key stream may be used twice. So each
-   * writer starts at a random one of the 2^128 counters.
-   */
-  readonly #start: string;
-  readonly #stream: ReturnType<typeof createCipheriv>;
-  #offset = 0;
-  #reading: { readonly stream: ReturnType<typeof createDecipheriv>; readonly next: string } | undefined;
+  #writing: KeyStream | undefined;
+  #reading: KeyStream | undefined;
 
   constructor(sealKey: Buffer) {
     if (sealKey.length !== 32) throw new RangeError('a seal key has 32 bytes');
-    const start = randomBytes(BLOCK);
     this.#key = derive(sealKey, 'encryption');
     this.#tagOf = authenticator(derive(sealKey, 'authentication').toString('hex'));
-    this.#start = start.toString('base64url');
-    this.#stream = createCipheriv(CIPHER, this.#key, start);
   }
 
   /** `before`, followed by the sealed text. */
   close(before: string, plain: string): string {
-    const encrypted = this.#stream.update(plain, 'utf8');
-    const text = `${before}${this.#start}.${this.#offset}.${encrypted.toString('base64')}.`;
-    this.#offset += encrypted.length;
+    // A crash or a restored backup reuses sequence numbers, and no part of a key stream may be used twice. So each
+    // writer starts at a random one of the 2^128 counters.
+    this.#writing ??= new KeyStream(this.#key, randomBytes(BLOCK).toString('base64url'), 0);
+    const { start, offset } = this.#writing;
+    const text = `${before}${start}.${offset}.${this.#writing.apply(Buffer.from(plain)).toString('base64')}.`;
     return text + this.#tagOf(text);
   }
 
@@ -58,23 +89,10 @@ export class Seal {
     const [, start = '', offset, encrypted = '', tag] = SEALED.exec(sealed) ?? [];
     const expected = this.#tagOf(before + sealed.slice(0, -TAG_LENGTH));
     if (!tag || !timingSafeEqual(Buffer.from(tag), Buffer.from(expected))) return undefined;
-    // Records are mostly read in the order that they were written, and then one key stream serves them all.
-    const isNext = this.#reading?.next === `${start}.${offset}`;
-    const stream = (isNext && this.#reading?.stream) || this.#streamAt(start, Number(offset));
-    const plain = stream.update(encrypted, 'base64');
-    this.#reading = { stream, next: `${start}.${Number(offset) + plain.length}` };
-    return plain.toString();
-  }
-
-  #streamAt(start: string, offset: number): ReturnType<typeof createDecipheriv> {
-    const first = BigInt(`0x${Buffer.from(start, 'base64url').toString('hex')}`);
-    const counter = BigInt.asUintN(8 * BLOCK, first + BigInt(Math.floor(offset / BLOCK)));
-    const stream = createDecipheriv(
-      CIPHER,
-      this.#key,
-      Buffer.from(counter.toString(16).padStart(2 * BLOCK, '0'), 'hex'),
-    );
-    stream.update(Buffer.alloc(offset % BLOCK));
-    return stream;
+    // Records are mostly read in the order in which they were written, and then one key stream serves them all.
+    if (this.#reading?.start !== start || this.#reading.offset !== Number(offset)) {
+      this.#reading = new KeyStream(this.#key, start, Number(offset));
+    }
+    return this.#reading.apply(Buffer.from(encrypted, 'base64')).toString();
   }
 }

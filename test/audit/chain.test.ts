@@ -56,7 +56,7 @@ it('seals private fields as the manual says, with AES-256-CTR and then HMAC-SHA-
   const chain = newChain();
   const secrets = Array.from({ length: 40 }, (_, length) => ({
     patient: 'Zoë',
-    ward: '🏥'.repeat(length % 3),
+    ward: '🏥'.repeat(length ** 2),
     length,
   }));
   const texts = secrets.map((secret) => chain.append(1, { kind: 'é', inner: { x: 1, sealed: 'decoy' } }, secret));
