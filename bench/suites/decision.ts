@@ -124,7 +124,7 @@ async function inMemory(bench: Bench, work: Workload): Promise<void> {
   }
 }
 
-/** Commits the records of a gate's log again, a decision at a time with a snapshot, and decides nothing. */
+/** Commits the records of a gate's log again, a decision at a time, and decides nothing. */
 async function committing(path: string, from: Store): Promise<{ run: Runner; close(): Promise<void> }> {
   const commits: string[][] = [[]];
   for (const text of await from.read(4, 200)) {
@@ -132,14 +132,13 @@ async function committing(path: string, from: Store): Promise<{ run: Runner; clo
     if (readRecord(text).kind === 'decision') commits.push([]);
   }
   commits.pop();
-  const snapshot = (await from.get('snapshot')) as object;
   const store = await openSqliteStore(path);
   const epoch = await store.claim();
   let [at, next] = [0, 1];
   const run = (): Promise<void> => {
     const [records, first] = [commits[at++ % commits.length] as string[], next];
     next += records.length;
-    return store.commit({ epoch, first, records, values: [['snapshot', [first, snapshot]]] });
+    return store.commit({ epoch, first, records, values: [] });
   };
   return { run, close: () => store.close() };
 }

@@ -271,6 +271,7 @@ export class Gate {
     this.#owner.writeCounts();
     await this.#owner.journal?.flushed();
     await this.#owner.anchoring?.flush();
+    this.#owner.journal?.rest();
     await this.#owner.journal?.flushed();
   }
 

@@ -3,8 +3,11 @@ import type { Decided } from './decide.ts';
 import type { Facts, Input } from './inputs.ts';
 import type { Ledger } from './ledger.ts';
 import type { Entry } from './records.ts';
-import { readSnapshot, type Snapshot, snapshotValues } from './snapshot.ts';
-import type { Store } from './store.ts';
+import { largeValues, readSnapshot, type Snapshot, snapshotValue } from './snapshot.ts';
+import type { Commit, Store } from './store.ts';
+
+/** Commits that are fewer milliseconds apart are a burst. Most of those leave out the snapshot, a third of their cost. */
+const BURST = 250;
 
 /** What led to some records. The first of them holds it, encrypted. */
 export interface Cause {
@@ -34,6 +37,8 @@ export class Journal {
   readonly #chain: Chain;
   readonly #events: JournalEvents;
   #stored: Ledger;
+  /** Whether records may follow the stored snapshot, and whether the next commit must put an end to that. */
+  #snapshot: 'closed' | 'open' | 'closing';
   // Emptied, never replaced: a list that grew old while it waited would keep all that it held until a full collection.
   readonly #texts: string[] = [];
   readonly #spent: [string, unknown][] = [];
@@ -44,10 +49,11 @@ export class Journal {
 
   static async open(store: Store, sealKey: Buffer, events: JournalEvents): Promise<Journal> {
     const epoch = await store.claim();
-    return new Journal(store, epoch, await readSnapshot(store), sealKey, events);
+    return new Journal(store, epoch, await readSnapshot(store, sealKey), sealKey, events);
   }
 
-  private constructor(store: Store, epoch: number, { head, ledger }: Snapshot, sealKey: Buffer, events: JournalEvents) {
+  private constructor(store: Store, epoch: number, snapshot: Snapshot, sealKey: Buffer, events: JournalEvents) {
+    const { head, ledger, open } = snapshot;
     this.#store = store;
     this.#epoch = epoch;
     this.#chain = new Chain(head, sealKey);
@@ -55,6 +61,7 @@ export class Journal {
     this.head = head;
     this.ledger = ledger;
     this.#stored = ledger;
+    this.#snapshot = open ? 'open' : 'closed';
   }
 
   /** Records that are not durable yet. */
@@ -78,9 +85,19 @@ export class Journal {
     this.#schedule(done ? 'now' : 'later');
   }
 
+  /** Brings the snapshot up to date after a burst, so that it accounts for every record of a gate at rest. */
+  rest(now = Infinity): void {
+    const isCurrent = this.#snapshot !== 'open' && this.#waiting.length === 0;
+    if (isCurrent || Math.abs(now - this.ledger.time) < BURST) return;
+    this.#snapshot = 'closing';
+    this.#waiting.push({ entries: [], ledger: this.ledger, done: undefined });
+    this.#schedule('now');
+  }
+
   /** Whether all that was written so far became durable. */
   flushed(): Promise<boolean> {
-    if (this.#isAbandoned || this.backlog === 0) return Promise.resolve(!this.#isAbandoned);
+    if (this.#isAbandoned || (!this.#inFlight && this.#waiting.length === 0))
+      return Promise.resolve(!this.#isAbandoned);
     return new Promise((done) => {
       (this.#waiting.length > 0 ? this.#waiting : this.#inFlight)?.push({ entries: [], ledger: this.ledger, done });
       this.#schedule('now');
@@ -104,14 +121,11 @@ export class Journal {
 
   readonly #flush = (): void => {
     this.#scheduled = 'no';
-    if (this.#inFlight || this.#isAbandoned || this.#texts.length === 0) return;
+    if (this.#inFlight || this.#isAbandoned || this.#waiting.length === 0) return;
     const { ledger } = this;
     const head = this.#chain.head();
     const written = this.#waiting.splice(0);
-    const values = snapshotValues({ head, ledger }, this.#stored).concat(
-      this.#spent.splice(0),
-      this.#chain.takeNodes(),
-    );
+    const values = this.#valuesAt(head, ledger);
     const commit = { epoch: this.#epoch, first: this.head.size + 1, records: this.#texts.splice(0), values };
     this.#inFlight = written;
     this.commits++;
@@ -121,6 +135,14 @@ export class Journal {
       this.#fail(error);
     }
   };
+
+  #valuesAt(head: Head, ledger: Ledger): Commit['values'] {
+    const values = largeValues(ledger, this.#stored).concat(this.#spent.splice(0), this.#chain.takeNodes());
+    const isBurst = this.#snapshot !== 'closing' && Math.abs(ledger.time - this.#stored.time) < BURST;
+    if (isBurst && this.#snapshot === 'open' && values.length === 0) return values;
+    this.#snapshot = isBurst ? 'open' : 'closed';
+    return [snapshotValue({ head, ledger, open: isBurst || undefined }), ...values];
+  }
 
   #landed(written: readonly Written[], head: Head, ledger: Ledger): void {
     if (this.#isAbandoned) return;
@@ -138,6 +160,12 @@ export class Journal {
   };
 }
 
-function publicPart({ secret: _secret, ...open }: Entry): object {
+/** A loop, since a rest pattern and fields that are undefined cost as much as writing the others. */
+function publicPart(entry: Entry): object {
+  const open: Record<string, unknown> = {};
+  for (const key in entry) {
+    const value = entry[key as keyof Entry];
+    if (value !== undefined && key !== 'secret') open[key] = value;
+  }
   return open;
 }

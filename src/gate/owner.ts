@@ -276,6 +276,7 @@ export class Owner {
     this.actuator.releaseHolds(steady);
     this.anchoring?.tick(steady);
     if (isCountDue) this.writeCounts();
+    if (isCountDue) this.journal?.rest(this.senses.timeAt(steady));
     this.#checkCommit(steady);
     this.#keepTime();
   };

@@ -20,6 +20,7 @@ export interface Replayed {
   readonly records: number;
   /** The first that did not. After it the two histories cannot be compared. */
   readonly difference?: Difference;
+  /** After the record `at`, or after the last that agreed if that is earlier. */
   readonly ledger: Ledger;
 }
 
@@ -30,16 +31,18 @@ export interface Replayed {
 export async function replay(
   records: AsyncIterable<LogRecord> | Iterable<LogRecord>,
   safetyFor: (site: Site) => Safety | Promise<Safety>,
+  at = Infinity,
 ): Promise<Replayed> {
   const spent = new Set<string>();
   let ledger = EMPTY_LEDGER;
+  let kept = ledger;
   let setting: Setting | undefined;
   let expected: Entry[] = [];
   let agreed = 0;
   const differs = (message: string): Replayed => ({
     records: agreed,
     difference: { seq: agreed + 1, message },
-    ledger,
+    ledger: kept,
   });
 
   for await (const { seq, time, secret: { cause, ...secret } = {}, ...open } of records) {
@@ -65,11 +68,11 @@ export async function replay(
     if (differingField(secret, { ...decidedSecret }))
       return differs('its private fields differ from those decided again');
     if ('spends' in entry) for (const mark of entry.spends ?? []) spent.add(mark);
-    agreed++;
+    if (++agreed <= at) kept = ledger;
   }
   return expected.length > 0
     ? differs(`a record of kind ${expected[0]?.kind} is missing`)
-    : { records: agreed, ledger };
+    : { records: agreed, ledger: kept };
 }
 
 function differingField(logged: Record<string, unknown>, decided: Record<string, unknown>): string | undefined {

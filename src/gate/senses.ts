@@ -42,7 +42,7 @@ export class Senses {
     if (!isTimed || offset > this.#offset) this.#offset = offset;
     const stale = Math.min(this.#stale, engagement?.mission.tolerance.stale ?? Infinity);
     return {
-      now: Math.round(steady + this.#offset),
+      now: Math.round(this.timeAt(steady)),
       state: this.telemetry.state(steady, stale, ledger.inferred),
       distance: engagement && this.#distance(),
       origins: undefined,
@@ -50,6 +50,11 @@ export class Senses {
       unsent: undefined,
       consulted: undefined,
     };
+  }
+
+  /** The gate's time at a reading of the steady clock. */
+  timeAt(steady: number): number {
+    return steady + this.#offset;
   }
 
   /** The steady clock's reading at a time of the gate's. */

@@ -135,7 +135,9 @@ async function open(
     }
     // A short command leaves a real robot alone, unless the last owner died while it was acting.
     const needsRobot =
-      tenure !== 'brief' || driver.abilities.simulated || (await readSnapshot(store)).ledger.running.length > 0;
+      tenure !== 'brief' ||
+      driver.abilities.simulated ||
+      (await readSnapshot(store, folder.sealKey())).ledger.running.length > 0;
     const { listener, close } = await notifier(robot, url);
     const anchor = anchorOf(folder, store);
     const gate = await Gate.open({

@@ -7,8 +7,8 @@ const FORMAT = 1;
 const APPLICATION_ID = 0x4147524c;
 /** Milliseconds to wait for another process's write. */
 const BUSY_TIMEOUT = 5000;
-/** Records to a statement, in a large commit: a call into libsql costs more than a row does. */
-const GROUP = 8;
+/** The most records to a statement: a call into libsql costs more than a row does. */
+const GROUP = 16;
 
 const SCHEMA = `
   CREATE TABLE owner (epoch INTEGER NOT NULL, dropped INTEGER NOT NULL);
@@ -28,8 +28,16 @@ const READ = `
 const KEYS =
   'SELECT CAST(json_group_array(key) AS BLOB) FROM (SELECT key FROM kept WHERE key > ? ORDER BY key LIMIT ?)';
 const SPAN = `SELECT dropped + 1, ${LAST} FROM owner`;
-const FOLLOWS = `SELECT 1 FROM owner WHERE epoch = ? AND ${LAST} + 1 = ?`;
-const APPEND_GROUP = `INSERT INTO records VALUES ${Array.from({ length: GROUP }, (_, at) => `(?1 + ${at}, ?${at + 2})`)}`;
+const FOLLOWS = `SELECT 1 FROM owner WHERE epoch = ?1 AND ${LAST} + 1 = ?2`;
+
+/** A fenced writer's first text is NULL, which fails the whole statement. */
+function appending(count: number): string {
+  const rows = Array.from(
+    { length: count },
+    (_, at) => `(?2 + ${at}, ${at === 0 ? `iif(EXISTS (${FOLLOWS}), ?3, NULL)` : `?${at + 3}`})`,
+  );
+  return `INSERT INTO records VALUES ${rows}`;
+}
 
 /** Reads a log file, blocking. Values stay JSON text, which crosses between threads cheaply. */
 export class SqliteFileReader {
@@ -87,8 +95,8 @@ export class SqliteFileReader {
 export class SqliteFile extends SqliteFileReader {
   readonly #begin = this.db.prepare('BEGIN IMMEDIATE');
   readonly #end = this.db.prepare('COMMIT');
-  readonly #append = this.db.prepare('INSERT INTO records VALUES (?, ?)');
-  readonly #appendGroup = this.db.prepare(APPEND_GROUP);
+  /** By their number of records. */
+  readonly #appends = new Map<number, Database.Statement<unknown[]>>();
   readonly #keep = this.db.prepare('INSERT INTO kept VALUES (?, ?) ON CONFLICT DO UPDATE SET json = excluded.json');
 
   claim(): number {
@@ -100,12 +108,12 @@ export class SqliteFile extends SqliteFileReader {
 
   /** Returns false, having written nothing, if the writer is fenced. */
   commit(epoch: number, first: number, records: readonly string[], values: readonly [string, string][]): boolean {
+    // One statement is a transaction by itself.
+    if (values.length === 0 && records.length > 0 && records.length <= GROUP)
+      return this.#append(epoch, first, records);
     return this.#atomically(() => {
       if (!this.row(FOLLOWS, [epoch, first])) return false;
-      let at = 0;
-      for (; at + GROUP <= records.length; at += GROUP)
-        this.#appendGroup.run([first + at, ...records.slice(at, at + GROUP)]);
-      for (; at < records.length; at++) this.#append.run([first + at, records[at]]);
+      for (let at = 0; at < records.length; at += GROUP) this.#append(epoch, first + at, records.slice(at, at + GROUP));
       for (const value of values) this.#keep.run(value);
       return true;
     });
@@ -127,6 +135,19 @@ export class SqliteFile extends SqliteFileReader {
       // Every commit is durable as it is, and the next owner recovers it.
     }
     super.close();
+  }
+
+  #append(epoch: number, first: number, records: readonly string[]): boolean {
+    const append = this.#appends.get(records.length) ?? this.db.prepare(appending(records.length));
+    try {
+      this.#appends.set(records.length, append);
+      append.run([epoch, first, ...records]);
+      return true;
+    } catch (error) {
+      this.#appends.delete(records.length);
+      if ((error as { code?: string }).code === 'SQLITE_CONSTRAINT_NOTNULL' && !this.db.inTransaction) return false;
+      throw error;
+    }
   }
 
   #atomically<T>(work: () => T): T {

@@ -238,11 +238,10 @@ describe('record, then act', () => {
       ['send pick', 'send sense'],
       [7, 8, 9, 10],
     ]);
-    expect(r.store.commits.map(({ records, values }) => [records.length, values.map(([key]) => key)])).toEqual([
-      [2, ['snapshot']],
-      [2, ['snapshot']],
-    ]);
-    expect(JSON.stringify(r.store.commits[1].values)).not.toMatch(/olga|pharmacy/);
+    expect(r.store.commits.map(({ records }) => records.length)).toEqual([2, 2]);
+    await r.gate.checkpoint();
+    expect(r.store.commits[2].values.map(([key]) => key)).toEqual(['snapshot']);
+    expect(JSON.stringify(r.store.commits[2].values)).not.toMatch(/olga|pharmacy/);
     r.gate.stop();
     await settle();
     unsubscribe();
@@ -407,7 +406,7 @@ describe('record, then act', () => {
     const snapshot = await r.store.get('snapshot');
     await write([], [['snapshot', { ...snapshot, version: 2 }]]);
     await expect(r.restart()).rejects.toThrow("The gate's state is in format 2, and this program reads 1.");
-    await write(['{}'], [['snapshot', snapshot]]);
+    await write(['{}'], [['snapshot', { ...snapshot, open: undefined }]]);
     await expect(r.restart()).rejects.toThrow(
       'The log is damaged: it ends at record 7, and the gate last wrote record 6.',
     );

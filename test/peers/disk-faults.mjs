@@ -16,7 +16,8 @@ async function call(...request) {
 
 const epoch = await call('claim');
 for (let seq = 2; seq <= 5; seq++) {
-  if (!(await call('commit', epoch, seq, [`${seq}`.repeat(3000)], [['last', `${seq}`]]))) throw new Error('fenced');
+  const values = seq % 2 === 1 ? [['last', `${seq}`]] : [];
+  if (!(await call('commit', epoch, seq, [`${seq}`.repeat(3000)], values))) throw new Error('fenced');
 }
 await call('close');
 worker.postMessage(null);

@@ -85,6 +85,7 @@ export function storeContract(name: string, newLog: () => Promise<() => Promise<
       const rival = await open();
       const later = await rival.claim();
       await expect(commit(1, ['stale'], [['k', 1]])).rejects.toBeInstanceOf(Fenced);
+      for (const texts of [['stale'], ['a', 'b']]) await expect(commit(1, texts)).rejects.toBeInstanceOf(Fenced);
       await rival.commit({ epoch: later, first: 1, records: ['new'], values: [] });
       expect([await store.read(1, 5), await store.get('k')]).toEqual([['new'], undefined]);
     });
@@ -92,6 +93,7 @@ export function storeContract(name: string, newLog: () => Promise<() => Promise<
     it.each([1, 3])('fences a commit that starts at %i after one record, and goes on', async (first) => {
       await commit(1, ['a']);
       await expect(commit(first, ['x'], [['k', 1]])).rejects.toBeInstanceOf(Fenced);
+      for (const texts of [['x'], ['x', 'y']]) await expect(commit(first, texts)).rejects.toBeInstanceOf(Fenced);
       await commit(2, ['b']);
       expect([await store.read(1, 5), await store.get('k')]).toEqual([['a', 'b'], undefined]);
     });

@@ -53,7 +53,7 @@ export class TestLog {
         { message },
       );
     });
-    const values = [...this.#chain.takeNodes(), ['snapshot', { head: this.head }]];
+    const values = [...this.#chain.takeNodes(), ['snapshot', { version: 1, head: this.head }]];
     await this.store.commit({ epoch: await this.store.claim(), first, records, values });
     this.texts = [...this.texts, ...records];
     return this;
@@ -66,7 +66,7 @@ export class TestLog {
     const tree = new Tree(EMPTY_HEAD);
     for (const text of copy.texts) tree.add(leafHash(text));
     copy.#chain = new Chain(tree.head(), SEAL_KEY);
-    const values = [['snapshot', { head: tree.head() }]];
+    const values = [['snapshot', { version: 1, head: tree.head() }]];
     await copy.store.commit({ epoch: await copy.store.claim(), first: 1, records: copy.texts, values });
     return copy;
   }

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { Chain, readRecord } from '../../../src/audit/chain.ts';
-import { readSnapshot, snapshotValues } from '../../../src/gate/snapshot.ts';
+import { readSnapshot, snapshotValue } from '../../../src/gate/snapshot.ts';
 import { GateFolder } from '../../../src/service/folder.ts';
 import { anchorOf, hostGate } from '../../../src/service/host.ts';
 import type { Bench } from '../../measure.ts';
@@ -28,15 +28,15 @@ export async function grow(folder: GateFolder, size: number): Promise<void> {
 
   const store = await folder.openStore();
   const epoch = await store.claim();
-  const { head, ledger } = await readSnapshot(store);
+  const { head, ledger } = await readSnapshot(store, folder.sealKey());
   const chain = new Chain(head, folder.sealKey());
   let committing: Promise<void> | undefined;
   while (chain.size < size) {
     const first = chain.size + 1;
     const records = Array.from({ length: Math.min(BATCH, size - chain.size) }, () => chain.append(time, open, secret));
-    const snapshot = snapshotValues({ head: chain.head(), ledger: { ...ledger, seq: chain.size } }, ledger);
+    const snapshot = snapshotValue({ head: chain.head(), ledger: { ...ledger, seq: chain.size } });
     await committing;
-    committing = store.commit({ epoch, first, records, values: [...snapshot, ...chain.takeNodes()] });
+    committing = store.commit({ epoch, first, records, values: [snapshot, ...chain.takeNodes()] });
   }
   await committing;
   await anchorOf(folder, store).send(chain.head());

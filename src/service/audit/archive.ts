@@ -5,6 +5,7 @@ import { setTimeout } from 'node:timers/promises';
 import { headAt, nodesFor } from '../../audit/stored-tree.ts';
 import { rootOf } from '../../audit/tree.ts';
 import { Verifier } from '../../audit/verifier.ts';
+import { readHead } from '../../gate/snapshot.ts';
 import type { LogReader, Store } from '../../gate/store.ts';
 import { InputError } from '../../world/input-error.ts';
 import { writeDurably } from '../anchors/durable-file.ts';
@@ -38,7 +39,9 @@ export async function archiveRecords(
   const { latest, witnessed } = await anchorsOf(gate);
   // The next proof for the witness starts from what it last saw, so that point must stay in the store.
   const anchored = gate.witness ? (witnessed?.size ?? 0) : latest.size;
-  const [first, last] = [(earlier.at(-1)?.last ?? 0) + 1, Math.min(anchored, options.to ?? Infinity)];
+  const first = (earlier.at(-1)?.last ?? 0) + 1;
+  // A restart reads the records that follow the snapshot.
+  const last = Math.min(anchored, (await readHead(log)).size, options.to ?? Infinity);
   if (last < first) {
     await dropRecords(log, store, first - 1, earlier);
     return undefined;

@@ -1,8 +1,7 @@
 import { type LogRecord, readRecord } from '../../audit/chain.ts';
-import type { Head } from '../../audit/tree.ts';
 import { EMPTY_LEDGER } from '../../gate/ledger.ts';
 import { type Difference, replay } from '../../gate/replay.ts';
-import { snapshotValues } from '../../gate/snapshot.ts';
+import { largeValues, type Snapshot, snapshotValue } from '../../gate/snapshot.ts';
 import type { LogReader } from '../../gate/store.ts';
 import { canonical } from '../../signing/envelope.ts';
 import { InputError, messageOf } from '../../world/input-error.ts';
@@ -26,8 +25,9 @@ export async function replayLog(
   const { found, missing } = await findArchives(log, options.archives);
   if (missing[0]) throw new InputError(describeMissing(missing[0]));
   const stored = await storedState(log);
-  const head = (stored.snapshot as { head?: Head } | undefined)?.head;
-  const last = head?.size ?? 0;
+  const snapshot = stored.snapshot as Snapshot | undefined;
+  const size = snapshot?.head?.size ?? 0;
+  const last = snapshot?.open ? Math.max(size, (await log.span()).last) : size;
 
   let unreadable: string | undefined;
   async function* readAll(): AsyncIterable<LogRecord> {
@@ -46,7 +46,7 @@ export async function replayLog(
     }
   }
 
-  const { records, difference, ledger } = await replay(readAll(), (site) => openSafety(site));
+  const { records, difference, ledger } = await replay(readAll(), (site) => openSafety(site), size);
   const differs = (message: string, seq = records + 1): ReplayResult => ({
     ok: false,
     records,
@@ -54,9 +54,10 @@ export async function replayLog(
   });
   if (unreadable) return differs(unreadable);
   if (difference) return differs(difference.message, difference.seq);
-  if (!head || records === 0 || records < last) return differs('it is missing');
-  const changed = snapshotValues({ head, ledger }, EMPTY_LEDGER).find(([key, value]) => !isSame(value, stored[key]));
-  if (changed) return differs(`the gate's stored ${changed[0]} is not what the records add up to`, records);
+  if (!snapshot?.head || records === 0 || records < last) return differs('it is missing');
+  const values = [snapshotValue({ ...snapshot, ledger }), ...largeValues(ledger, EMPTY_LEDGER)];
+  const changed = values.find(([key, value]) => !isSame(value, stored[key]));
+  if (changed) return differs(`the gate's stored ${changed[0]} is not what the records add up to`, size);
   return { ok: true, records, difference: null };
 }
 

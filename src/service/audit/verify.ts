@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { headAt, MissingRecords } from '../../audit/stored-tree.ts';
 import { EMPTY_HEAD, type Head, isHash, rootOf } from '../../audit/tree.ts';
 import { type Claim, type Fault, Verifier } from '../../audit/verifier.ts';
+import { reachOf, type Snapshot } from '../../gate/snapshot.ts';
 import type { LogReader } from '../../gate/store.ts';
 import { abandonedPath, restartsOf } from '../anchors/anchor-file.ts';
 import { type Anchored, AuditFailure, anchorsOf, type GateLog, readAnchored } from './gate-log.ts';
@@ -44,8 +45,9 @@ export async function verifyGate(gate: GateLog, options: VerifyOptions = {}): Pr
   // The log only grows, so each thing is read before those that must cover it.
   const { anchors, problem } = await gatherAnchors(gate, options.anchors ?? []);
   const span = await log.span();
-  const { head, contradiction } = await witnessedHead(gate, notes);
-  const snapshot = head
+  const { snapshot, contradiction } = await witnessedSnapshot(gate, notes);
+  const head = snapshot?.head;
+  const claims = head
     ? [{ size: head.size, root: rootOf(head.frontier), by: "the gate's snapshot", unsigned: true }]
     : [];
 
@@ -63,13 +65,13 @@ export async function verifyGate(gate: GateLog, options: VerifyOptions = {}): Pr
 
   const last = Math.max(span.last, head?.size ?? 0);
   const pages = pagesOfLog(log, found, start.size + 1, last);
-  const verdict = await verifyPages(pages, start, anchors, snapshot, (done) => options.onProgress?.(done, last));
+  const verdict = await verifyPages(pages, start, anchors, claims, (done) => options.onProgress?.(done, last));
   for (let restart = 1; restart <= verdict.restarts; restart++) {
     const kept = abandonedPath(gate.anchor, restart);
     if (existsSync(kept)) notes.push(`The last checkpoint of an abandoned history is ${kept}.`);
   }
   const message = problem ?? contradiction;
-  const fault = verdict.problem ?? beyondSnapshot(head, span.last) ?? (message ? { message } : null);
+  const fault = verdict.problem ?? beyondSnapshot(snapshot, span.last) ?? (message ? { message } : null);
   return { ...verdict, ok: !fault, problem: fault, notes };
 }
 
@@ -142,27 +144,36 @@ async function gatherAnchors(
   }
 }
 
-async function witnessedHead(gate: GateLog, notes: string[]): Promise<{ head?: Head; contradiction?: string }> {
+type Stored = Pick<Snapshot, 'head' | 'open'>;
+
+async function witnessedSnapshot(
+  gate: GateLog,
+  notes: string[],
+): Promise<{ snapshot?: Stored; contradiction?: string }> {
+  const { log, askWitness } = gate;
   for (let tries = 1; ; tries++) {
-    const head = await snapshotHead(gate.log);
-    const contradiction = await gate.askWitness?.(head ?? EMPTY_HEAD).catch((error: Error) => {
-      notes.push(`The witness was not asked: ${error.message}.`);
-      return undefined;
-    });
-    if (!contradiction || tries === WITNESS_TRIES) return { head, contradiction };
+    const snapshot = await storedSnapshot(log);
+    let contradiction: string | undefined;
+    try {
+      const head = askWitness && snapshot?.open ? await headAt(log, (await log.span()).last) : snapshot?.head;
+      contradiction = await askWitness?.(head ?? EMPTY_HEAD);
+    } catch (error) {
+      notes.push(`The witness was not asked: ${(error as Error).message}.`);
+    }
+    if (!contradiction || tries === WITNESS_TRIES) return { snapshot, contradiction };
   }
 }
 
-async function snapshotHead(log: LogReader): Promise<Head | undefined> {
-  const { head } = ((await log.get('snapshot')) ?? {}) as { head?: Head };
+async function storedSnapshot(log: LogReader): Promise<Stored | undefined> {
+  const { head, open } = ((await log.get('snapshot')) ?? {}) as Partial<Stored>;
   return Number.isSafeInteger(head?.size) && Array.isArray(head?.frontier) && head.frontier.every(isHash)
-    ? head
+    ? { head, open }
     : undefined;
 }
 
-/** Records and the snapshot are written together, so a record that the snapshot does not know was added by another. */
-function beyondSnapshot(head: Head | undefined, last: number): Verdict['problem'] {
-  if (!head) return { message: "the gate's snapshot is missing or damaged" };
-  const record = head.size + 1;
+/** Records and the snapshot are written together, so a record that the snapshot does not allow for was added by another. */
+function beyondSnapshot(snapshot: Stored | undefined, last: number): Verdict['problem'] {
+  if (!snapshot) return { message: "the gate's snapshot is missing or damaged" };
+  const record = reachOf(snapshot) + 1;
   return last < record ? null : { record, earliest: record, message: `record ${record} was not written by the gate` };
 }

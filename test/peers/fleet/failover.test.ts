@@ -43,7 +43,8 @@ async function withLog(robot, use) {
 
 /** What an operator does: looks at the vehicle, says what really happened, and lifts the halt. */
 async function attend(robot, call) {
-  const { gate, halt, unsettled } = (await withLog(robot, readSnapshot)).ledger;
+  const { gate, halt, unsettled } = (await withLog(robot, (log) => readSnapshot(log, fleet.gate(robot).sealKey())))
+    .ledger;
   for (const { id, args } of unsettled) {
     if (vehicles[robot].hasActiveOrder) return;
     const outcome = finishedBy(robot).includes(args.n) ? 'succeeded' : 'failed';
