@@ -23,7 +23,10 @@ const spelt = (text: string): string => text.replace(/[^ -~]/gu, (mark) => `\\u{
 
 /** Free text in quotes, on one line, so that it cannot pass for the words around it. */
 export function showText(text: string): string {
-  return printable(JSON.stringify(text)).replace(/\p{Default_Ignorable_Code_Point}|\p{M}{4,}|[“”„″＂]/gu, spelt);
+  const quoted = printable(JSON.stringify(text));
+  // A class of Unicode letters is slow to compile.
+  if (!/[^ -~]/.test(quoted)) return quoted;
+  return quoted.replace(/\p{Default_Ignorable_Code_Point}|\p{M}{4,}|[“”„″＂]/gu, spelt);
 }
 
 /** A name as it is, unless it only looks like plain Latin letters. Whatever is not a name is shown as text. */

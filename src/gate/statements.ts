@@ -8,6 +8,7 @@ import { ROLES, type Signer, signerOf, type Trust } from '../signing/trust.ts';
 import { valueSchema } from '../world/action-types.ts';
 import { nameSchema } from '../world/name-schema.ts';
 import { printable, quote } from '../world/names.ts';
+import { READ_ONCE } from '../world/read-once.ts';
 import type { Refusal } from './decision.ts';
 
 const header = z.strictObject({ schema: z.literal(1), nonce: nonceSchema, issued: timeSchema });
@@ -57,7 +58,7 @@ const KINDS = new Map(
 );
 
 export function signMission(mission: Mission, key: SigningKey): string {
-  return seal(payloadTypeOf('mission'), missionSchema.parse(mission), key);
+  return seal(payloadTypeOf('mission'), missionSchema.parse(mission, READ_ONCE), key);
 }
 
 /** Adds the schema version, a fresh nonce and the time. */
@@ -67,7 +68,7 @@ export function payloadOf<Kind extends Exclude<StatementKind, 'mission'>>(
   issued: number,
 ): Payload<Kind> {
   const nonce = randomBytes(16).toString('base64url');
-  return SCHEMAS[kind].parse({ ...body, schema: 1, nonce, issued }) as Payload<Kind>;
+  return SCHEMAS[kind].parse({ ...body, schema: 1, nonce, issued }, READ_ONCE) as Payload<Kind>;
 }
 
 export function signStatement<Kind extends Exclude<StatementKind, 'mission'>>(
@@ -103,7 +104,7 @@ export function authenticate(trust: Trust, text: string): Authentic | Rejection 
 function statementIn({ type, payload, digest }: Envelope): Statement | Rejection {
   const kind = KINDS.get(type);
   if (!kind) return malformed(`its payload type ${quote(type)} is unknown`);
-  const parsed = SCHEMAS[kind].safeParse(payload);
+  const parsed = SCHEMAS[kind].safeParse(payload, READ_ONCE);
   if (parsed.success) return { kind, payload: parsed.data, digest } as Statement;
   const [issue] = parsed.error.issues;
   return malformed(printable(`${issue?.path.join('.') || kind}: ${issue?.message}`.slice(0, 200)));

@@ -12,6 +12,7 @@ import { SimulatedDriver } from '../simulator/simulated-driver.ts';
 import { World } from '../simulator/world.ts';
 import { pointSchema } from '../world/geometry.ts';
 import { InputError } from '../world/input-error.ts';
+import { READ_ONCE } from '../world/read-once.ts';
 import type { Site } from '../world/site.ts';
 import { stateValueSchema } from '../world/state.ts';
 import { parseStrictJson } from '../world/strict-json.ts';
@@ -77,7 +78,7 @@ function beginningOf({ places, maps }: Site, { start, holding, battery, objects,
 function readStory(file: string, beginning: string): Story | undefined {
   if (!existsSync(file)) return undefined;
   const json = parseStrictJson(readFileSync(file, 'utf8'), Infinity);
-  const saved = savedSchema.safeParse(json.ok ? json.value : undefined).data;
+  const saved = savedSchema.safeParse(json.ok ? json.value : undefined, READ_ONCE).data;
   if (!saved)
     throw new InputError({ file, message: 'is damaged; delete it to put the simulated robot back at its start' });
   return saved.beginning === beginning ? saved.story : undefined;

@@ -2,6 +2,7 @@ import { dirname, resolve } from 'node:path';
 import type * as z from 'zod';
 import { InputError, type Problem } from '../../world/input-error.ts';
 import { printable } from '../../world/names.ts';
+import { READ_ONCE } from '../../world/read-once.ts';
 import { isObject, parseStrictJson } from '../../world/strict-json.ts';
 import { complaintsOf, type Path, wordIssue } from './issues.ts';
 import { MAX_FILE_BYTES, readText } from './text-file.ts';
@@ -103,7 +104,7 @@ export class Document {
   parse<T>(schema: z.ZodType<T>): T {
     let value = this.value;
     for (;;) {
-      const result = schema.safeParse(value, { error: wordIssue, reportInput: true });
+      const result = schema.safeParse(value, { error: wordIssue, reportInput: true, ...READ_ONCE });
       if (result.success) return result.data;
       const complaints = complaintsOf(result.error.issues);
       const retyped = complaints.filter(({ asTyped, path }) => asTyped && isNumberOrFlag(path.reduce(enter, value)));

@@ -8,6 +8,7 @@ import { type Mission, missionSchema } from '../../mission/mission.ts';
 import { canonical, MAX_ENVELOPE_BYTES } from '../../signing/envelope.ts';
 import type { SigningKey } from '../../signing/keys.ts';
 import { InputError } from '../../world/input-error.ts';
+import { READ_ONCE } from '../../world/read-once.ts';
 import { confirm } from '../confirm.ts';
 import { EXIT, type JsonOption, report, say, sayJson, warn } from '../output.ts';
 import { loadSigningKey } from '../signing-key.ts';
@@ -40,7 +41,7 @@ export async function reviewAndSign(
       message: `its token would be larger than ${MAX_ENVELOPE_BYTES / 2 ** 20} MiB`,
     });
   }
-  const mission = missionSchema.parse(JSON.parse(bytes));
+  const mission = missionSchema.parse(JSON.parse(bytes), READ_ONCE);
   const summary = summarise(mission);
   const { text: warnings, findings } = lintReport({ ...opened, mission });
   const text = [
