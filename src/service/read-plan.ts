@@ -20,7 +20,7 @@ const PYTHON_FENCE = /^[ \t]*(?:`{3,}|~{3,})[ \t]*py/im;
 const PYTHON_START = /^\s*(?:```\s*)?(?:#|"""|(?:for|import|from|def|while|if) |[\w.]+ *[(=,])/;
 const JSON_LINE = /^[ \t]*(?:\[[ \t]*)?\{[ \t]*(?:"(?:action|name|type|id|role)"|$)|^[ \t]*`{3,}json/im;
 
-function looksLikePython(text: string, file = ''): boolean {
+export function looksLikePython(text: string, file = ''): boolean {
   if (/\.(?:py|jsonl?)$/i.test(file)) return /\.py$/i.test(file);
   return PYTHON_FENCE.test(text) || (PYTHON_START.test(text) && !JSON_LINE.test(text));
 }

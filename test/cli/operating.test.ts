@@ -165,6 +165,7 @@ test('interrupting a run stops the robot, and an unknown outcome is settled', as
   const gate = await openGate(path('gate'), { driver });
   onTestFinished(() => gate.close());
   const report = () => gate.link.state({ pose: { x: 1, y: 1 } });
+  report();
   const reporting = setInterval(report, 100);
   onTestFinished(() => clearInterval(reporting));
 

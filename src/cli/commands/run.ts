@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
 import type { Decision } from '../../gate/decision.ts';
 import type { Controls } from '../../service/controls.ts';
+import type { Where } from '../../service/reach.ts';
 import type { PlanResult } from '../../service/run-plan.ts';
 import type { Refused } from '../../service/run-plot.ts';
+import type { Site } from '../../world/site.ts';
 import { drawingFile } from '../drawing-file.ts';
-import { folderOf, type GateOption, gateOption } from '../gate-option.ts';
+import { type GateOption, gateOption } from '../gate-option.ts';
 import { stoppingOnSignal } from '../interrupt.ts';
 import { EXIT, say, sayJson, warn } from '../output.ts';
 
@@ -37,17 +39,22 @@ export default function run(program: Command): void {
 }
 
 async function runFile(file: string, options: Options): Promise<void> {
-  const [folder, { readAnyPlan }, { readStandardInput, readText }, { withGate }, { runPlan }, { proposalText }] =
-    await Promise.all([
-      folderOf(options),
-      import('../../service/read-plan.ts'),
-      import('../../authoring/reader/text-file.ts'),
-      import('../../service/reach.ts'),
-      import('../../service/run-plan.ts'),
-      import('../status-text.ts'),
-    ]);
+  const { readPlan } = await import('../../authoring/plan.ts');
+  const { readStandardInput, readText } = await import('../../authoring/reader/text-file.ts');
+  const { folderAt, withGate } = await import('../../service/reach.ts');
+  const { looksLikePython, readAnyPlan } = await import('../../service/read-plan.ts');
+  const { runPlan } = await import('../../service/run-plan.ts');
+  const { proposalText } = await import('../status-text.ts');
+  // A served gate rehearses JSON with no help from its folder, so that is read only when the site is needed.
+  let where: Where = options.gate;
+  async function site(): Promise<Site> {
+    where = await folderAt(where);
+    return where.site();
+  }
+  if (!options.dryRun) await site();
   const text = file === '-' ? await readStandardInput(MAX_PLAN_BYTES) : readText(file, MAX_PLAN_BYTES);
-  const { lines, isPython } = await readAnyPlan(text, folder.site(), { file });
+  const isPython = looksLikePython(text, file);
+  const lines = isPython ? (await readAnyPlan(text, await site(), { file, isPython })).lines : readPlan(text, file);
   const plan = lines.map(({ proposal }) => proposal);
   const writePlot = options.plot === undefined ? undefined : drawingFile(options.plot);
   const refused: Refused[] = [];
@@ -72,11 +79,11 @@ async function runFile(file: string, options: Options): Promise<void> {
       warn('A Python plan is checked whole before its first action, so none of it was run.');
       return false;
     }
-    const result = await stoppingOnSignal(gate, (signal) =>
+    const result = await stoppingOnSignal(gate, async (signal) =>
       runPlan(
         gate,
         plan,
-        { site: folder.site(), waitForApproval: options.wait === true, signal },
+        { site: await site(), waitForApproval: options.wait === true, signal },
         {
           decided,
           ended(index, { outcome, cause, message = cause }) {
@@ -91,8 +98,8 @@ async function runFile(file: string, options: Options): Promise<void> {
     return result === 'done' || (result === 'done_with_failures' && mission?.status === 'completed');
   }
 
-  const isGood = await withGate(folder, 'plan', async (gate) => {
-    const draw = writePlot && (await (await import('../../service/run-plot.ts')).startPlot(gate, folder.site()));
+  const isGood = await withGate(where, 'plan', async (gate) => {
+    const draw = writePlot && (await (await import('../../service/run-plot.ts')).startPlot(gate, await site()));
     const went = await follow(gate);
     if (draw) writePlot(await draw(refused));
     return went;
