@@ -5,7 +5,7 @@ import { gateLogOf } from '../service/audit/open.ts';
 import { findArchives, pagesOfLog } from '../service/audit/pages.ts';
 import { type Filter, filterPages, findNewest } from '../service/audit/query.ts';
 import { verifyGate } from '../service/audit/verify.ts';
-import { GateFolder } from '../service/folder.ts';
+import { GateFiles } from '../service/gate-files.ts';
 import { lineOf } from './lines.ts';
 import type { Found, Verification } from './wire.ts';
 
@@ -21,7 +21,7 @@ const PROGRESS_STEP = 20_000;
 
 const say = (value: Found | Verification): void => void process.stdout.write(`${JSON.stringify(value)}\n`);
 
-async function verify(folder: GateFolder, log: LogReader): Promise<void> {
+async function verify(folder: GateFiles, log: LogReader): Promise<void> {
   let told = 0;
   const onProgress = (done: number, total: number): void => {
     if (done - told < PROGRESS_STEP) return;
@@ -47,7 +47,7 @@ async function verify(folder: GateFolder, log: LogReader): Promise<void> {
 
 /** Writes the job's output to this thread's standard output. */
 export async function runJob(path: string, job: Job): Promise<void> {
-  const folder = new GateFolder(path);
+  const folder = new GateFiles(path);
   const log = await folder.openReader();
   try {
     if (job.job === 'verify') return await verify(folder, log);

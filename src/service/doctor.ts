@@ -3,7 +3,8 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { quote } from 'shell-quote';
 import type { Controls } from './controls.ts';
-import { FILES, type GateFolder } from './folder.ts';
+import type { GateFolder } from './folder.ts';
+import { FILES } from './gate-files.ts';
 import { driverOf } from './host.ts';
 import { withGate } from './reach.ts';
 

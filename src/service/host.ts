@@ -16,7 +16,8 @@ import { openAnchor } from './anchors/anchor.ts';
 import { inUse, listenAsOwner, PATIENCE, RETRY } from './control-socket.ts';
 import { answerCalls, type Controls, localControls, type Tenure } from './controls.ts';
 import { openDriver } from './drivers/registry.ts';
-import { FILES, type GateFolder } from './folder.ts';
+import type { GateFolder } from './folder.ts';
+import { FILES } from './gate-files.ts';
 import { openSafety } from './safety.ts';
 import type { Webhook } from './webhook.ts';
 

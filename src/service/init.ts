@@ -9,7 +9,8 @@ import { generateKey, type PublicKey } from '../signing/keys.ts';
 import type { Person } from '../signing/trust.ts';
 import { InputError } from '../world/input-error.ts';
 import { createAnchor } from './anchors/anchor.ts';
-import { FILES, FOLDER_VERSION, type GateConfig, GateFolder } from './folder.ts';
+import { GateFolder } from './folder.ts';
+import { FILES, FOLDER_VERSION, type GateConfig } from './gate-files.ts';
 import { type Host, hostGate } from './host.ts';
 import { settleSimulatorUrl } from './simulation.ts';
 

@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { cpSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { FILES } from '../../src/service/folder.ts';
+import { FILES } from '../../src/service/gate-files.ts';
 import { openGate } from '../../src/service/library.ts';
 import { scratchFolder } from '../support/test-log.ts';
 import { Crew } from './crew.ts';

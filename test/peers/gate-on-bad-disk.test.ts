@@ -1,7 +1,7 @@
 // A real gate process, with strace failing one system call on its SQLite files. AUTHGUARD_STRIDE=1 tries every call.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { FILES } from '../../src/service/folder.ts';
+import { FILES } from '../../src/service/gate-files.ts';
 import { inquestOnFolder } from '../faults/inquest.ts';
 import { childProgram, newFolder } from '../faults/processes.ts';
 

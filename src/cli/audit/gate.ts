@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import type { LogReader } from '../../gate/store.ts';
 import type { Controls } from '../../service/controls.ts';
-import type { GateFolder } from '../../service/folder.ts';
+import { GateFiles } from '../../service/gate-files.ts';
 import { InputError } from '../../world/input-error.ts';
-import { folderOf, type GateOption } from '../gate-option.ts';
+import type { GateOption } from '../gate-option.ts';
 
 export interface AuditOptions extends GateOption {
   readonly archive?: readonly string[];
@@ -13,15 +13,15 @@ export interface AuditOptions extends GateOption {
 /** Reading takes no part in the gate, so it needs no turn from a process that is serving it. */
 export async function withLog<T>(
   options: GateOption,
-  use: (folder: GateFolder, log: LogReader) => Promise<T>,
+  use: (folder: GateFiles, log: LogReader) => Promise<T>,
 ): Promise<T> {
-  const folder = await folderOf(options);
+  const folder = new GateFiles(options.gate);
   const log = await folder.openReader();
   return use(folder, log).finally(() => log.close());
 }
 
 /** Uses the process that is serving the gate, if there is one. Auditing never starts a gate: that would write to it. */
-export async function withServer<T>(folder: GateFolder, use: (server?: Controls) => Promise<T>): Promise<T> {
+export async function withServer<T>(folder: GateFiles, use: (server?: Controls) => Promise<T>): Promise<T> {
   const { connectToOwner } = await import('../../service/control-socket.ts');
   const socket = await connectToOwner(folder);
   if (!socket) return use();

@@ -10,10 +10,9 @@ import { writeDurably } from '../../service/anchors/durable-file.ts';
 import { type ExportFormat, exportRecords } from '../../service/audit/export.ts';
 import { describeMissing, findArchives, type Pages, pagesOfFiles, pagesOfLog } from '../../service/audit/pages.ts';
 import { FILTER_FIELDS, type Filter, filterPages, findNewest, readLeniently } from '../../service/audit/query.ts';
-import { FILES } from '../../service/folder.ts';
+import { FILES, GateFiles } from '../../service/gate-files.ts';
 import { InputError } from '../../world/input-error.ts';
 import { quote } from '../../world/names.ts';
-import { folderOf } from '../gate-option.ts';
 import { report, say, sayJson, warn } from '../output.ts';
 import { type AuditOptions, refuseToOverwrite, withLog } from './gate.ts';
 import { recordText } from './text.ts';
@@ -30,7 +29,7 @@ type Records = AsyncIterable<readonly LogRecord[]> | Iterable<readonly LogRecord
 
 export async function show(files: readonly string[], options: ReadOptions): Promise<void> {
   const filter = filterOf(options);
-  const sealKey = options.private ? (await folderOf(options)).sealKey() : undefined;
+  const sealKey = options.private ? new GateFiles(options.gate).sealKey() : undefined;
   const { last: limit } = options;
   async function matching(pages: Pages): Promise<Records> {
     const matches = filterPages(pages, filter);

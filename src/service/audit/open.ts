@@ -1,11 +1,11 @@
 import type { LogReader } from '../../gate/store.ts';
 import { openAnchor } from '../anchors/anchor.ts';
 import { readWitnessKey } from '../anchors/witness.ts';
-import type { GateFolder } from '../folder.ts';
+import type { GateFiles } from '../gate-files.ts';
 import type { GateLog } from './gate-log.ts';
 
 /** What auditing needs of a gate folder. `log` is its reader, or the store of the gate that this process serves. */
-export function gateLogOf(folder: GateFolder, log: LogReader): GateLog {
+export function gateLogOf(folder: GateFiles, log: LogReader): GateLog {
   const {
     id: origin,
     anchor: { file, witness },

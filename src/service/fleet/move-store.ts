@@ -8,7 +8,8 @@ import { writeDurably } from '../anchors/durable-file.ts';
 import { gateLogOf } from '../audit/open.ts';
 import { verifyGate } from '../audit/verify.ts';
 import { listenAsOwner } from '../control-socket.ts';
-import { FILES, GateFolder } from '../folder.ts';
+import { GateFolder } from '../folder.ts';
+import { FILES } from '../gate-files.ts';
 import { FLEET_FILES, type FleetFolder } from './fleet-folder.ts';
 
 const PAGE = 1000;
