@@ -1,6 +1,7 @@
-import { chmodSync, copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { build } from 'rolldown';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -24,11 +25,50 @@ const withoutChildProcesses = {
   },
 };
 
+/** js-yaml makes its writer's patterns and all its schemas as it loads. Marked as pure, those that we never use are left out. */
+const withoutYamlWriter = {
+  name: 'without-yaml-writer',
+  transform: {
+    filter: { id: /js-yaml\.mjs$/ },
+    handler: (code) => code.replace(/^(var \S+ = )?(?=new (RegExp|Schema)\(|define\w+Tag\()/gm, '$&/* @__PURE__ */ '),
+  },
+};
+
+/**
+ * What short commands load, as a few chunks and not a hundred. A chunk holds the modules named, and all that they import
+ * which no chunk above it holds. The bundler splits the rest as it likes.
+ */
+const CHUNKS = {
+  words: ['world/parse-action', 'gate/decision', 'authoring/reader/quantities', 'authoring/reader/text-file'],
+  options: ['cli/option-values', 'cli/statement-options', 'cli/model-options', 'cli/status-text', 'cli/confirm'],
+  keys: ['signing/key-file', 'signing/passkey'],
+  'key-files': ['cli/signing-key'],
+  reach: ['service/reach', 'service/halt'],
+  plans: ['service/read-plan', 'service/run-plan'],
+  reader: ['authoring/reader/document', 'authoring/reader/fields'],
+  ledger: ['gate/ledger', 'mission/progress'],
+  site: ['authoring/site', 'gate/statements'],
+  rules: ['gate/judge', 'safety/rules', 'authoring/mission'],
+  review: ['authoring/analysis/lint', 'authoring/analysis/diff', 'authoring/summary'],
+  signing: ['cli/mission/sign'],
+  log: ['service/gate-files', 'service/anchors/anchor', 'gate/snapshot'],
+  audit: ['cli/audit/check'],
+  maps: ['service/safety'],
+  gate: ['gate/gate', 'service/host'],
+  simulator: ['service/drivers/simulator'],
+};
+const groups = Object.entries(CHUNKS).map(([name, modules]) => {
+  const files = modules.map((module) => realpathSync(`src/${module}.ts`));
+  return { name, test: (id) => files.includes(id) };
+});
+
 // CommonJS, because Node takes a third longer to start the same program as ES modules.
 const { output } = await build({
   input: {
     index: 'src/index.ts',
-    authguard: 'src/cli/main.ts',
+    authguard: 'src/cli/start.ts',
+    main: 'src/cli/main.ts',
+    'code-cache': 'src/cli/code-cache.ts',
     console: 'src/console/index.ts',
     // Each command is an entry of its own, so that running one loads no other.
     ...entries(/^src\/cli\/commands\/[^/]+\.ts$/, 'commands'),
@@ -36,7 +76,7 @@ const { output } = await build({
   },
   platform: 'node',
   external: (id) => external.some((name) => id === name || id.startsWith(`${name}/`)),
-  plugins: [withoutChildProcesses],
+  plugins: [withoutChildProcesses, withoutYamlWriter],
   output: {
     dir: 'dist',
     format: 'cjs',
@@ -44,6 +84,7 @@ const { output } = await build({
     exports: 'named',
     comments: false,
     cleanDir: true,
+    codeSplitting: { groups },
     entryFileNames: '[name].cjs',
     chunkFileNames: 'chunks/[name]-[hash].cjs',
   },
@@ -53,6 +94,20 @@ chmodSync('dist/authguard.cjs', 0o755);
 const exported = output.find(({ fileName }) => fileName === 'index.cjs').exports;
 writeFileSync('dist/index.js', `export { ${exported.join(', ')} } from './index.cjs';\n`);
 writeFileSync('dist/LICENSES.txt', joined(BUNDLED.map((name) => `node_modules/${name}/LICENSE`)));
+
+// Bytecode for those chunks. Code that is loaded from it cannot call `import()`.
+const { cacheFileOf, compile } = createRequire(import.meta.url)('../dist/code-cache.cjs');
+for (const { name, fileName, code } of output) {
+  if (!(name in CHUNKS)) continue;
+  if (code.includes('import(')) throw new Error(`${fileName} calls import(): move that call to a module of its own`);
+  const source = Buffer.from(code);
+  // Every function is compiled now. V8 refuses bytecode that was saved under other flags than the reader's.
+  setFlagsFromString('--no-lazy');
+  const script = compile(fileName, source);
+  setFlagsFromString('--lazy');
+  mkdirSync(dirname(cacheFileOf(source)), { recursive: true });
+  writeFileSync(cacheFileOf(source), script.createCachedData());
+}
 
 // The console's page. All that it loads is in dist/page.
 const APP = 'src/console/app';

@@ -27,26 +27,18 @@ export async function newPassphrase(): Promise<string> {
   if (!process.stdin.isTTY) {
     throw new InputError('no terminal to ask for a passphrase: set AUTHGUARD_PASSPHRASE, or give --no-passphrase');
   }
-  const passphrase = await ask('Passphrase:');
+  const { askSecret } = await import('./prompts.ts');
+  const passphrase = await askSecret('Passphrase:');
   if (passphrase === '') throw new InputError('the passphrase is empty: give --no-passphrase for a key without one');
-  if (passphrase !== (await ask('The same again:'))) throw new InputError('the passphrases differ: no key was made');
+  if (passphrase !== (await askSecret('The same again:')))
+    throw new InputError('the passphrases differ: no key was made');
   return passphrase;
 }
 
 async function passphraseFor(file: string): Promise<string> {
   if (process.env.AUTHGUARD_PASSPHRASE) return process.env.AUTHGUARD_PASSPHRASE;
-  if (process.stdin.isTTY) return ask(`Passphrase for ${file}:`);
+  if (process.stdin.isTTY) return (await import('./prompts.ts')).askSecret(`Passphrase for ${file}:`);
   throw new InputError({ file, message: 'it needs a passphrase: run this in a terminal, or set AUTHGUARD_PASSPHRASE' });
-}
-
-/** The prompt goes to standard error, since standard output may be a token on its way to a file. */
-async function ask(message: string): Promise<string> {
-  const { default: password } = await import('@inquirer/password');
-  try {
-    return await password({ message }, { output: process.stderr });
-  } catch {
-    throw new InputError('no passphrase was given');
-  }
 }
 
 function readKeyFile(file: string): string {

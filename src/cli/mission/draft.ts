@@ -8,7 +8,6 @@ import { parseSite, parseTemplates } from '../../authoring/site.ts';
 import type { Model } from '../../llm/model.ts';
 import { readAnyPlan } from '../../service/read-plan.ts';
 import { InputError } from '../../world/input-error.ts';
-import { askLine } from '../confirm.ts';
 import { folderOf, type GateOption } from '../gate-option.ts';
 import { endpointIn } from '../model-options.ts';
 import { report, sayJson, warn } from '../output.ts';
@@ -33,6 +32,7 @@ async function askOnTerminal({ text, choices }: Question): Promise<string | unde
   const shown = choices.slice(0, MAX_SHOWN);
   const hasNumerals = choices.some((choice) => /^\d+$/.test(choice));
   warn([text, ...shown.map((choice, at) => (hasNumerals ? choice : `${at + 1}. ${choice}`))].join('\n  '));
+  const { askLine } = await import('../prompts.ts');
   const answer = await askLine('Which? ');
   if (!answer) throw new InputError('No answer was given, so nothing was drafted.');
   return (!hasNumerals && /^\d+$/.test(answer) && shown[Number(answer) - 1]) || answer;
