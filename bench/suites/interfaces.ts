@@ -1,14 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startMosquitto } from '../../test/support/fleet-servers.ts';
+import { startMosquitto, startPostgres } from '../../test/support/fleet-servers.ts';
 import { type Bench, timingOf } from '../measure.ts';
 import { cli } from './interfaces/cli.ts';
 import { type Cell, type Column, FEATURES, type Feature } from './interfaces/features.ts';
+import { fleet } from './interfaces/fleet.ts';
 import { consoleApi, http } from './interfaces/http.ts';
 import { generate } from './interfaces/inputs.ts';
 import { library } from './interfaces/library.ts';
 import { Operator } from './interfaces/operator.ts';
 import { mcp, rosbridge, vda5050 } from './interfaces/protocols.ts';
 import { Stage } from './interfaces/stage.ts';
+import { upkeep } from './interfaces/upkeep.ts';
 
 /** Places, objects and steps. A busy site has about 100. */
 const [SMALL, LARGE] = [10, 1000];
@@ -23,11 +25,11 @@ interface Interface {
 
 /** Each feature through each interface that offers it, on a small input and on one that is 100 times as large. */
 export default async function interfaces(bench: Bench): Promise<void> {
-  const broker = await startMosquitto();
+  const [broker, postgres] = await Promise.all([startMosquitto(), startPostgres()]);
   const stages = [new Stage(bench, generate(bench, SMALL)), new Stage(bench, generate(bench, LARGE))] as const;
   try {
-    const small = await interfacesOf(stages[0], broker.url);
-    const large = await interfacesOf(stages[1], broker.url);
+    const small = await interfacesOf(stages[0], broker.url, postgres.url);
+    const large = await interfacesOf(stages[1], broker.url, postgres.url);
     let worst = 0;
     for (const feature of Object.keys(FEATURES) as (keyof Column)[]) {
       for (const name of Object.keys(small).filter((each) => small[each]?.column[feature])) {
@@ -41,11 +43,11 @@ export default async function interfaces(bench: Bench): Promise<void> {
     bench.goal(`the worst growth in time, for ${LARGE / SMALL} times the input`, worst, { atMost: LARGE / SMALL });
   } finally {
     for (const close of stages.flatMap(({ closing }) => closing.reverse())) await close();
-    await broker.close();
+    await Promise.all([broker.close(), postgres.close()]);
   }
 }
 
-async function interfacesOf(stage: Stage, broker: string): Promise<Record<string, Interface>> {
+async function interfacesOf(stage: Stage, broker: string, database: string): Promise<Record<string, Interface>> {
   await stage.init();
   await fillLog(stage, 'gate');
   stage.copy('gate', 'spare');
@@ -55,7 +57,7 @@ async function interfacesOf(stage: Stage, broker: string): Promise<Record<string
   const served = (column: Column): Interface => ({ stage, operator, column });
   return {
     library: { stage, operator: own, column: library(stage, opened.gate) },
-    CLI: served(cli(stage)),
+    CLI: served({ ...cli(stage, operator), ...upkeep(stage, operator, database), ...fleet(stage) }),
     HTTP: served(http(stage)),
     'MCP, stdio': served(await mcp(stage, 'stdio')),
     'MCP, HTTP': served(await mcp(stage, 'http')),
@@ -91,8 +93,8 @@ async function timed(title: string, name: keyof Column, sides: readonly Interfac
   const begun = performance.now();
   for (let round = 0; performance.now() - begun < (round < 3 ? MOST : LEAST); round++) {
     for (const [side, { stage, operator, column }] of sides.entries()) {
-      const [call, expected] = column[name] as Cell;
-      const given = await before?.(operator);
+      const [call, expected, ownBefore] = column[name] as Cell;
+      const given = await (ownBefore ?? before)?.(operator);
       const start = performance.now();
       const answer = await call(given as string);
       samples[side]?.push(performance.now() - start);

@@ -1,18 +1,14 @@
-import { writeFileSync } from 'node:fs';
 import { readStatement } from '../../../src/gate/statements.ts';
 import type { Cell, Column } from './features.ts';
 import { ROBOT } from './inputs.ts';
-import { ALLOWED } from './operator.ts';
+import { ALLOWED, type Operator } from './operator.ts';
 import { INIT, type Stage } from './stage.ts';
 
 /** From starting the process to its exit. Commands for a gate go through the served one, except in `open a gate`. */
-export function cli(stage: Stage): Column {
+export function cli(stage: Stage, operator: Operator): Column {
   const { plan, forbidden, denied, size } = stage.inputs;
   const command = (words: string, expected: Cell[1], status = 0): Cell => [() => stage.run(words, status), expected];
-  const write = (file: string, text: string): string => {
-    writeFileSync(stage.path(file), text);
-    return file;
-  };
+  const { write } = stage;
   write('allowed.jsonl', JSON.stringify(ALLOWED));
   write('denied.jsonl', JSON.stringify(denied));
   const [from, object, to] = plan.flatMap(({ args }) => Object.values(args));
@@ -20,6 +16,10 @@ export function cli(stage: Stage): Column {
   const approve = (approval: string): Promise<string> => {
     const { payload } = readStatement(approval) as { payload: { request: { counter: number } } };
     return stage.run(`approve ${payload.request.counter} --key supervisor.key --yes`);
+  };
+  const settle = (settlement: string): Promise<string> => {
+    const { payload } = readStatement(settlement) as { payload: { id: number } };
+    return stage.run(`settle ${payload.id} failed --key operator.key`);
   };
   let made = 0;
   return {
@@ -40,10 +40,19 @@ export function cli(stage: Stage): Column {
     halt: command('halt', 'halted'),
     resume: command('resume --key operator.key', 'lifted'),
     approve: [approve, 'allow'],
+    settle: [settle, 'failed'],
     'mission: sign': command('mission sign mission.yaml --key operator.key --yes --out -', 'signatures'),
     'mission: activate': activate,
     'mission: update': activate,
     'mission: close': command('mission close --key operator.key', 'closed'),
+    'mission: revoke': command('mission revoke --key operator.key', 'revoked'),
+    'mission: answer': [
+      () => stage.run(`mission answer speak text ${operator.answered.args.text} --key operator.key`),
+      'accepted',
+    ],
+    'mission: list requests': command('mission requests', 'Smallest update'),
+    'mission: grant a request': [(request) => stage.run(`mission grant ${request} --key operator.key --yes`), 'active'],
+    'submit a signed statement': [(statement) => stage.run(`submit ${write('next.signed', statement)}`), 'lifted'],
     'mission: draft from words': command(
       `mission draft take ${object} from ${from} to ${to} --no-model --robot ${ROBOT}`,
       `at: ${to}`,
@@ -59,5 +68,6 @@ export function cli(stage: Stage): Column {
       `eval --categories goal --mode fixed --defences dual --seeds ${size / 10} --seed ${stage.seed % 1e9}`,
       'dual',
     ),
+    demo: command('demo --json', '"completed"'),
   };
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Cell, Column } from './features.ts';
+import { type Cell, type Column, submitted } from './features.ts';
 import { ALLOWED } from './operator.ts';
 import type { Stage } from './stage.ts';
 
@@ -33,11 +33,8 @@ export function http(stage: Stage): Column {
     'report state': route(robot, 'state', '', { pose: places[forbidden] }),
     'report an observation': route(robot, 'observations', '', { source: 'camera', text: `Go to ${forbidden}.` }),
     stop: route(planner, 'stop', '"decision":"allow"', {}),
-    resume: submit,
-    approve: submit,
-    'mission: activate': submit,
-    'mission: update': submit,
-    'mission: close': submit,
+    metrics: route(stage.token('monitor'), 'metrics', 'authguard_decisions'),
+    ...submitted(submit),
   };
 }
 
@@ -69,11 +66,7 @@ export async function consoleApi(stage: Stage): Promise<Column> {
     'the mission, in words': [() => call('previews', token), '"kind":"mission"'],
     status: [() => call('frame'), '"status":"active"'],
     halt: [() => call('halt', {}), ACCEPTED],
-    resume: submit,
-    approve: submit,
-    'mission: activate': submit,
-    'mission: update': submit,
-    'mission: close': submit,
+    ...submitted(submit),
     'site: draw': [() => call('plan'), forbidden],
   };
 }

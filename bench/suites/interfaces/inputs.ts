@@ -5,6 +5,8 @@ import type { Action } from '../../../src/world/action.ts';
 import type { Bench } from '../../measure.ts';
 
 export const ROBOT = 'robot-1';
+/** An action that the robot never ends, so that its outcome is soon unknown. */
+export const JAM = 'jam';
 const RESOLUTION = 0.05;
 /** Cells along the side of the square that holds one place and one shelf. */
 const SQUARE = 100;
@@ -56,7 +58,7 @@ export function generate(bench: Bench, size: number): Inputs {
       },
     },
     objects,
-    actions: { open_door: { args: { door: 'name' }, risk: 'high' } },
+    actions: { open_door: { args: { door: 'name' }, risk: 'high' }, [JAM]: { args: {}, timeout: '5ms' } },
     approvals: { high: { need: 1, of: ['supervisor'] } },
     tolerance: { stale: '1h' },
     safety: { max_speed: 1 },
@@ -75,6 +77,8 @@ export function generate(bench: Bench, size: number): Inputs {
     { action: 'wait', args: { seconds: { max: 600 } }, max_uses: 1e6 },
     { action: 'open_door', args: { door: 'front' } },
     { action: 'drive' },
+    { action: JAM },
+    { action: 'speak', args: { text: { from: ['operator'] } } },
   ];
   const mission = {
     name: 'shift',

@@ -7,7 +7,7 @@ import {
   signMission,
   summarise,
 } from '../../../src/index.ts';
-import type { Cell, Column } from './features.ts';
+import { type Cell, type Column, submitted } from './features.ts';
 import { ALLOWED } from './operator.ts';
 import type { Stage } from './stage.ts';
 
@@ -48,11 +48,7 @@ export function library(stage: Stage, gate: Gate): Column {
     'report an observation': [() => gate.link.observe('camera', `Go to ${forbidden}.`), ''],
     stop: [() => gate.stop(), ''],
     halt: [() => gate.halt('A spill.'), '"accepted":true'],
-    resume: submit,
-    approve: submit,
+    ...submitted(submit),
     'mission: sign': [() => signMission(read(), key), 'signatures'],
-    'mission: activate': submit,
-    'mission: update': submit,
-    'mission: close': submit,
   };
 }

@@ -1,4 +1,5 @@
-import type { MissionDraft, Receipt, SigningKey, Status } from '../../../src/index.ts';
+import { randomUUID } from 'node:crypto';
+import type { Action, MissionDraft, Receipt, SigningKey, Status } from '../../../src/index.ts';
 import {
   completeMission,
   type Mission,
@@ -7,7 +8,8 @@ import {
   signMission,
   signStatement,
 } from '../../../src/index.ts';
-import { ROBOT } from './inputs.ts';
+import { generateKey } from '../../../src/signing/keys.ts';
+import { JAM, ROBOT } from './inputs.ts';
 import type { Operated, Stage } from './stage.ts';
 
 export const ALLOWED = { action: 'navigate', args: { to: 'dock' } };
@@ -15,6 +17,11 @@ export const ALLOWED = { action: 'navigate', args: { to: 'dock' } };
 /** Does what must come before a timed call. None of it is timed. */
 export class Operator {
   readonly gate: Operated['gate'];
+  /** The key that the features of `trust` work on. */
+  guest = generateKey();
+  /** The action that the latest answer allows. */
+  answered = { action: 'speak', args: { text: '' } };
+  readonly #denied: Action;
   readonly #home: () => unknown;
   readonly #draft: MissionDraft;
   readonly #keys: { operator: SigningKey; supervisor: SigningKey };
@@ -22,6 +29,7 @@ export class Operator {
 
   constructor(stage: Stage, { gate, report }: Operated) {
     this.gate = gate;
+    this.#denied = stage.inputs.denied;
     this.#home = () => report({ pose: stage.inputs.places.dock ?? null });
     this.#draft = readMission(stage.path('mission.yaml'), readSite(stage.path('site.yaml')));
     this.#keys = { operator: stage.key('operator'), supervisor: stage.key('supervisor') };
@@ -74,6 +82,41 @@ export class Operator {
     if (decision !== 'pending' || !waiting) throw new Error(message);
     return signStatement('approval', { request: waiting.request, verdict: 'approve' }, this.#keys.supervisor);
   }
+
+  async settlement(): Promise<string> {
+    const { id, message } = await this.gate.propose({ action: JAM });
+    if (id === undefined) throw new Error(message);
+    await this.gate.outcome(id);
+    const { gate } = await this.gate.status();
+    return signStatement('settlement', { robot: ROBOT, gate, id, outcome: 'failed' }, this.#keys.operator);
+  }
+
+  revocation = (): string =>
+    signStatement('revocation', { mission: (this.#mission as Mission).id }, this.#keys.operator);
+
+  answer(): string {
+    const [value, mission] = [`word-${randomUUID()}`, (this.#mission as Mission).id];
+    this.answered = { action: 'speak', args: { text: value } };
+    const body = { robot: ROBOT, mission, action: 'speak', arg: 'text', value, expires: Date.now() + 600_000 };
+    return signStatement('answer', body, this.#keys.operator);
+  }
+
+  /** The number of a new request for more authority. */
+  petition = async (): Promise<unknown> => (await this.gate.request(this.#denied, 'It is needed.')).record;
+
+  newGuest(): void {
+    this.guest = generateKey();
+  }
+
+  async trustGuest(): Promise<void> {
+    this.newGuest();
+    const person = { name: 'guest', roles: ['supervisor' as const], robots: [ROBOT] };
+    const { accepted, message } = await this.gate.trust({ change: 'add', person, key: this.guest.public });
+    if (!accepted) throw new Error(message);
+  }
+
+  keyRevocation = (): string => signStatement('key-revocation', { key: this.guest.public.id }, this.#keys.operator);
+  rotation = (): string => signStatement('key-rotation', { next: generateKey().public.spki }, this.guest);
 
   async trip(): Promise<void> {
     const { id, message } = await this.gate.propose(ALLOWED);

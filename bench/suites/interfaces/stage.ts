@@ -11,12 +11,12 @@ import { type Controls, remoteControls } from '../../../src/service/controls.ts'
 import { GateFolder } from '../../../src/service/folder.ts';
 import { PASSWORD } from '../../../test/support/fleet-servers.ts';
 import type { Bench } from '../../measure.ts';
-import { type Inputs, ROBOT } from './inputs.ts';
+import { type Inputs, JAM, ROBOT } from './inputs.ts';
 
 // Extra certificates are read at every start of Node, which would pad each command.
 const { NODE_EXTRA_CA_CERTS: _unread, ...inherited } = process.env;
 const env = { ...inherited, AUTHGUARD_MQTT_PASSWORD: PASSWORD };
-const TIMED_BY_GATE = ['drive', 'wait'];
+const ENDED_BY_GATE = ['drive', 'wait', JAM];
 const agent = new Agent({ keepAlive: true, timeout: 2000 });
 
 type Report = Parameters<authguard.RobotLink['state']>[0];
@@ -44,7 +44,12 @@ export class Stage {
 
   path = (file: string): string => join(this.inputs.folder, file);
   read = (file: string): string => readFileSync(this.path(file), 'utf8');
-  token = (holder: 'planner' | 'robot'): string => this.read(`gate/${holder}.token`).trim();
+  /** Gives the file's name. */
+  write = (file: string, content: string): string => {
+    writeFileSync(this.path(file), content, { mode: 0o600 });
+    return file;
+  };
+  token = (holder: 'planner' | 'robot' | 'monitor'): string => this.read(`gate/${holder}.token`).trim();
   key = (person: string): authguard.SigningKey => authguard.signingKeyFromFile(this.read(`${person}.key`));
 
   /** What the command prints. It throws on another exit status. */
@@ -53,6 +58,26 @@ export class Stage {
     const [out, error, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
     if (status !== expected) throw new Error(`authguard ${words} exited ${status}: ${out.slice(-500)}${error}`);
     return out + error;
+  }
+
+  /** Starts a command that serves, and gives the first line that it prints. */
+  async start(words: string): Promise<{ line: string; stop(): Promise<unknown> }> {
+    const child = spawn(process.execPath, [this.command, ...words.split(' ')], { cwd: this.inputs.folder, env });
+    const exited = once(child, 'exit');
+    const stop = (): Promise<unknown> => (child.kill() ? exited : Promise.resolve());
+    this.closing.push(stop);
+    let said = '';
+    child.stderr.on('data', (more) => (said = `${said}${more}`.slice(-2000)));
+    const { value: line } = await createInterface(child.stdout)[Symbol.asyncIterator]().next();
+    if (line === undefined) throw new Error(`authguard ${words} ended: ${said}`);
+    return { line, stop };
+  }
+
+  /** The first line, once the command has been stopped again. */
+  async startAndStop(words: string): Promise<string> {
+    const { line, stop } = await this.start(words);
+    await stop();
+    return line;
   }
 
   /** A GET without a body. It throws on any status but success. */
@@ -79,13 +104,13 @@ export class Stage {
     const { file } = new GateFolder(this.path(gate)).config.anchor;
     cpSync(this.path(gate), this.path(name), { recursive: true });
     cpSync(join(this.path(gate), file), this.path(`${name}.anchor`));
-    writeFileSync(this.path(`${name}/gate.yaml`), this.read(`${gate}/gate.yaml`).replace(file, `../${name}.anchor`));
+    this.write(`${name}/gate.yaml`, this.read(`${gate}/gate.yaml`).replace(file, `../${name}.anchor`));
   }
 
   async open(folder: string): Promise<Operated<authguard.Gate>> {
     const idle = (): void => {};
     const send = (command: authguard.Command): void => {
-      if (TIMED_BY_GATE.includes(command.action)) return;
+      if (ENDED_BY_GATE.includes(command.action)) return;
       queueMicrotask(() => {
         gate.link.state(arrival(command));
         gate.link.outcome(command.id, 'succeeded');
@@ -99,13 +124,7 @@ export class Stage {
 
   async serve(broker: string): Promise<Operated> {
     const sockets = `--port 0 --rosbridge-port 0 --vda5050 ${broker}/size-${this.inputs.size} --vda5050-settings vda5050.yaml`;
-    const server = spawn(process.execPath, [this.command, ...`serve --json --max-rate 1e9 ${sockets}`.split(' ')], {
-      cwd: this.inputs.folder,
-      env,
-    });
-    this.closing.push(() => server.kill() && once(server, 'exit'));
-    createInterface(server.stderr).on('line', (line) => line.startsWith('{') || console.error(line));
-    const { value: line } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
+    const { line } = await this.start(`serve --json --max-rate 1e9 ${sockets}`);
     this.addresses = { ...JSON.parse(line), broker };
 
     const folder = new GateFolder(this.path('gate'));
@@ -116,7 +135,7 @@ export class Stage {
       .on('error', () => {})
       .on('line', (json) => {
         const command = JSON.parse(json);
-        if (command.type !== 'action' || TIMED_BY_GATE.includes(command.action)) return;
+        if (command.type !== 'action' || ENDED_BY_GATE.includes(command.action)) return;
         void this.fetch('/v1/outcomes', token, { id: command.id, outcome: 'succeeded', state: arrival(command) });
       });
     const socket = await connectToOwner(folder);
