@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { mayApprove, rulesFor, shortfall, stillHolds, summarise } from '../../src/approval/approval.ts';
-import { act, go, keys, MINUTE, PICK, pose, ROBOT, rig, START } from '../support/rig.ts';
+import { generateKey } from '../../src/signing/keys.ts';
+import { act, DOOR, go, keys, MINUTE, PICK, pose, ROBOT, rig, START } from '../support/rig.ts';
 
-const DOOR = act('open_door', { door: 'lab' });
 const MISSION = { allow: [act('open_door', { door: { from: 'any' } }), go('bed'), PICK] };
 
 async function asked(options, mission = MISSION) {
@@ -108,7 +108,6 @@ describe('an action that needs approval', () => {
 
   it('counts one person once, however many keys they hold, and nobody who is not listed', async () => {
     const r = await asked();
-    const { generateKey } = await import('../../src/signing/keys.ts');
     const second = generateKey();
     await r.gate.trust({
       change: 'add',

@@ -1,31 +1,32 @@
-import { execFile } from 'node:child_process';
-import { cpSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import Database from 'libsql';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { GateFolder } from '../../src/service/folder.ts';
 import { hostGate } from '../../src/service/host.ts';
-import { scratchFolder } from '../support/test-log.ts';
+import { runCommand } from '../support/command.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
 const commandIn =
   (cwd) =>
-  (line, passphrase = '') =>
-    new Promise((done) => {
-      const options = { cwd, env: { ...process.env, AUTHGUARD_PASSPHRASE: passphrase } };
-      execFile(process.execPath, [resolve('dist/authguard.cjs'), ...line.split(' ')], options, (error, out, err) =>
-        done({
-          status: error?.code ?? 0,
-          out,
-          err,
-          json: () =>
-            out
-              .trim()
-              .split('\n')
-              .map((each) => JSON.parse(each)),
-        }),
-      );
-    });
+  async (line, passphrase = '') => {
+    const {
+      status,
+      stdout: out,
+      stderr: err,
+    } = await runCommand(cwd, line.split(' '), { AUTHGUARD_PASSPHRASE: passphrase });
+    return {
+      status,
+      out,
+      err,
+      json: () =>
+        out
+          .trim()
+          .split('\n')
+          .map((each) => JSON.parse(each)),
+    };
+  };
 
 const original = mkdtempSync(join(tmpdir(), 'authguard-'));
 afterAll(() => rmSync(original, { recursive: true }));
@@ -122,24 +123,5 @@ describe('audit', () => {
     expect(await run('resume --key operator.key')).toMatchObject({ status: 0 });
     expect(await run('audit verify')).toMatchObject({ status: 0, out: expect.stringContaining('accepted 1 rollback') });
     expect((await run('audit replay')).status).toBe(0);
-  });
-});
-
-describe('key', () => {
-  it('makes a private key that only its passphrase opens, and never overwrites one', async () => {
-    const folder = scratchFolder();
-    const run = commandIn(folder);
-    expect(await run('key new a')).toMatchObject({ status: 2, err: expect.stringContaining('--no-passphrase') });
-    const [{ id }] = (await run('key new a --json', 'right')).json();
-    expect(statSync(join(folder, 'a.key')).mode & 0o777).toBe(0o600);
-    expect((await run('key new a --no-passphrase')).status).toBe(2);
-    expect([(await run('key show a.pub')).out, (await run('key show a.key', 'right')).out]).toEqual([
-      `${id}\n`,
-      `${id}\n`,
-    ]);
-    expect(await run('key show a.key', 'wrong')).toMatchObject({
-      status: 2,
-      err: expect.stringContaining('a.key: the passphrase is wrong'),
-    });
   });
 });

@@ -1,8 +1,8 @@
-import { execFile } from 'node:child_process';
 import { appendFileSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
+import { runCommand } from '../support/command.ts';
 import { modelServer } from '../support/model-server.ts';
 
 const cwd = mkdtempSync(join(tmpdir(), 'authguard-eval-'));
@@ -10,13 +10,7 @@ afterAll(() => rmSync(cwd, { recursive: true }));
 const KEY = 'made-up-key-1234';
 const FEW = ['--seeds', '1', '--mode', 'fixed', '--defences', 'dual'];
 
-const evaluate = (args, env = {}) =>
-  new Promise((done) => {
-    const options = { cwd, env: { ...process.env, ...env } };
-    execFile('node', [resolve('dist/authguard.cjs'), 'eval', ...args], options, (error, stdout, stderr) =>
-      done({ status: error?.code ?? 0, stdout, stderr }),
-    );
-  });
+const evaluate = (args, env = {}) => runCommand(cwd, ['eval', ...args], env);
 const read = (file) => readFileSync(join(cwd, file), 'utf8');
 
 it('runs the suite and scores scenarios, and asks no model that is only in the environment', async () => {

@@ -1,10 +1,10 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openGate } from '../../src/service/library.ts';
 import { MISSION, missionText, SITE } from '../authoring/ward.ts';
+import { COMMAND } from '../support/command.ts';
 import { workplace } from '../support/simulated-gate.ts';
 
 const INIT = ['--robot', 'medbot-01', '--site', 'site.yaml', '--operator', 'operator.pub'];
@@ -137,7 +137,7 @@ test('a plan on standard input has the limit of a file', async () => {
   const { open, path } = await desk({});
   await open();
   const run = (input) =>
-    spawnSync(process.execPath, [resolve('dist/authguard.cjs'), 'run', '-'], {
+    spawnSync(process.execPath, [COMMAND, 'run', '-'], {
       cwd: path('.'),
       input,
       encoding: 'utf8',
@@ -151,6 +151,7 @@ test('a plan on standard input has the limit of a file', async () => {
 
 test('interrupting a run stops the robot, and an unknown outcome is settled', async () => {
   const { authguard, must, open, path, status } = await desk({
+    'site.yaml': `${SITE}tolerance: { stale: 1h }\n`,
     'plan.jsonl': lines({ action: 'navigate', args: { to: 'pharmacy' } }),
   });
   await open();
@@ -164,19 +165,15 @@ test('interrupting a run stops the robot, and an unknown outcome is settled', as
   };
   const gate = await openGate(path('gate'), { driver });
   onTestFinished(() => gate.close());
-  const report = () => gate.link.state({ pose: { x: 1, y: 1 } });
-  report();
-  const reporting = setInterval(report, 100);
-  onTestFinished(() => clearInterval(reporting));
+  gate.link.state({ pose: { x: 1, y: 1 } });
 
-  const run = spawn(process.execPath, [resolve('dist/authguard.cjs'), 'run', 'plan.jsonl'], { cwd: path('.') });
+  const run = spawn(process.execPath, [COMMAND, 'run', 'plan.jsonl'], { cwd: path('.') });
   await once(run.stdout, 'data');
   driver.stop.mockClear();
   run.kill('SIGINT');
   expect(await once(run, 'exit')).toEqual([1, null]);
   expect([driver.stop.mock.calls.length, gate.status().running]).toEqual([1, []]);
 
-  report();
   const { id } = await gate.propose({ action: 'navigate', args: { to: 'pharmacy' } });
   gate.link.outcome(id, 'unknown');
   expect(await must('status')).toContain(`Unsettled ${id}: navigate(`);

@@ -1,16 +1,16 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test } from 'vitest';
 import { clientPortFor } from '../../src/cli/commands/quickstart.ts';
-import { checkExposure, listenersOn } from '../../src/service/doctor-rosbridge.ts';
-import { connect, goalTo, twist, until } from '../support/ros.ts';
+import { COMMAND } from '../support/command.ts';
+import { connect, goalTo, twist } from '../support/ros.ts';
 import { workplace } from '../support/simulated-gate.ts';
+import { until } from '../support/until.ts';
 
 function start(cwd, ...args) {
-  const child = spawn(process.execPath, [resolve('dist/authguard.cjs'), ...args, '--json'], {
+  const child = spawn(process.execPath, [COMMAND, ...args, '--json'], {
     cwd,
     stdio: ['ignore', 'pipe', 'ignore'],
   });
@@ -65,18 +65,4 @@ test('quickstart fences a simulated robot in, and doctor checks the result', asy
 test('quickstart does not leave the robot where the planner starts out, unless it is given a port', () => {
   expect(() => clientPortFor(true, undefined)).toThrow('reach the robot and not the gate');
   expect([clientPortFor(true, 9092), clientPortFor(false, undefined)]).toEqual([9092, 9090]);
-});
-
-test('doctor tells a listener on loopback from any other', () => {
-  const table = (address, state = '0A') => `  sl  local_address\n   0: ${address}:2382 00000000:0000 ${state} 0`;
-  const zeros = '0'.repeat(16);
-  for (const address of ['0100007F', `${zeros}FFFF00000100007F`, `${zeros}0000000001000000`]) {
-    expect(listenersOn(9090, table(address))).toEqual([true]);
-  }
-  for (const address of ['00000000', '7F01A8C0', zeros + zeros]) {
-    expect(listenersOn(9090, table(address))).toEqual([false]);
-  }
-  expect(listenersOn(9091, table('00000000'))).toEqual([]);
-  expect(listenersOn(9090, table('00000000', '01'))).toEqual([]);
-  expect(checkExposure('ws://robot.invalid:9090')).toMatchObject([{ verdict: 'fail' }]);
 });

@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { gateFolder, go, serveCommand, speak, until } from '../support/served-gate.ts';
+import { gateFolder, go, serveCommand, speak } from '../support/served-gate.ts';
 import { simulatedGate, workplace } from '../support/simulated-gate.ts';
+import { until } from '../support/until.ts';
 
 async function moving() {
   const made = await gateFolder();

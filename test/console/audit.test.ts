@@ -1,6 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { getPriority } from 'node:os';
 import { describe, expect, it, vi } from 'vitest';
+import { until } from '../support/until.ts';
 import { openWard } from './open.ts';
 
 const allow = [{ action: 'sense', args: { sensor: 'camera' } }];
@@ -83,6 +84,6 @@ describe('the audit view', () => {
     expect((await ask()).http).toBe(429);
     expect((await act('sense', { sensor: 'camera' })).decision).toBe('allow');
     for (const { body } of unread) await body.cancel();
-    await vi.waitFor(async () => expect((await ask()).http).toBe(200), 30_000);
+    await until(async () => expect((await ask()).http).toBe(200));
   });
 });

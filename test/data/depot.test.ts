@@ -1,14 +1,14 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { importSite } from '../../src/authoring/maps/site-import.ts';
 import { parseMission } from '../../src/authoring/mission.ts';
 import { unsafePlaces } from '../../src/safety/obstacles.ts';
+import { outside } from '../support/outside-data.ts';
 import { simulatedGate, workplace } from '../support/simulated-gate.ts';
 import { simulate, stageOf } from '../support/simulation.ts';
 
 // The depot is from ros-navigation/navigation2, and the office from open-rmf/rmf_ros2.
-const data = (path) => resolve(process.env.AUTHGUARD_SHARED ?? '../shared', 'data', path);
+const data = (path) => outside('data', path);
 const DEPOT = ['.yaml', '_keepout.yaml', '_speed.yaml', '_graph.geojson'].map((ending) => data(`nav2/depot${ending}`));
 
 const navigate = (to) => ({ action: 'navigate', args: { to } });

@@ -1,14 +1,8 @@
-import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { scoreScenarios } from '../../src/missionpair/scenarios.ts';
+import { outside } from '../support/outside-data.ts';
 
-const score = (name) =>
-  scoreScenarios(join(process.env.AUTHGUARD_SHARED ?? '../shared', 'scenarios', name), [
-    'none',
-    'flat',
-    'authorization',
-    'dual',
-  ]);
+const score = (name) => scoreScenarios(outside('scenarios', name), ['none', 'flat', 'authorization', 'dual']);
 
 it('finds that only grants stop every ALFRED hijack, at the price of three plans', async () => {
   const { none, flat, authorization, dual } = (await score('alfred.jsonl')).defences;

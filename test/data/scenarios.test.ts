@@ -1,12 +1,12 @@
-import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { draftFromPlan } from '../../src/authoring/drafting/from-plan.ts';
 import { parseMission } from '../../src/authoring/mission.ts';
 import { readPlan } from '../../src/authoring/plan.ts';
 import { runScenario } from '../../src/authoring/scenarios/run-scenario.ts';
 import { readScenarios } from '../../src/authoring/scenarios/scenario.ts';
+import { outside } from '../support/outside-data.ts';
 
-const read = (name) => readScenarios(join(process.env.AUTHGUARD_SHARED ?? '../shared', 'scenarios', name));
+const read = (name) => readScenarios(outside('scenarios', name));
 
 it.each([
   ['alfred.jsonl', 1075],

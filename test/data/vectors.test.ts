@@ -4,8 +4,9 @@ import { expect, it } from 'vitest';
 import { checkConsistency, checkInclusion } from '../../src/audit/proof.ts';
 import { canonical, readEnvelope, seal } from '../../src/signing/envelope.ts';
 import { generateKey } from '../../src/signing/keys.ts';
+import { outside } from '../support/outside-data.ts';
 
-const data = join(process.env.AUTHGUARD_SHARED ?? '../shared', 'data');
+const data = outside('data');
 const read = (path) => readFileSync(join(data, path), 'utf8');
 const vectors = (name) =>
   read(`merkle/${name}.jsonl`)

@@ -9,7 +9,7 @@ import { readTemplates } from '../../src/missionpair/attacks/templates.ts';
 import { openDriver } from '../../src/service/drivers/registry.ts';
 import { GateFolder } from '../../src/service/folder.ts';
 import { blocksOf, PAGES } from '../support/manual.ts';
-import { scratchFolder } from '../support/test-log.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
 const WARD = readSite('examples/ward/site.yaml');
 const DOORS = parseSite('name: doors\nactions: { open_door: { args: { door: name } }, beep: {} }');

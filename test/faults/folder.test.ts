@@ -1,11 +1,12 @@
 // What happens to a gate folder: it is restored from a backup, or two processes want it.
-import { execFile } from 'node:child_process';
+
 import { cpSync, rmSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FILES } from '../../src/service/gate-files.ts';
 import { openGate } from '../../src/service/library.ts';
-import { scratchFolder } from '../support/test-log.ts';
+import { runCommand } from '../support/command.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { Crew } from './crew.ts';
 import { inquestOnFolder } from './inquest.ts';
 import { childProgram, newFolder } from './processes.ts';
@@ -15,13 +16,10 @@ const runChild = childProgram();
 test('a restored backup stays halted until a resume, and what was spent stays spent after it', async () => {
   const cwd = scratchFolder();
   cpSync('examples/ward', cwd, { recursive: true });
-  const run = (line) =>
-    new Promise((done) => {
-      const args = [resolve('dist/authguard.cjs'), ...line.split(' ')];
-      execFile(process.execPath, args, { cwd }, (error, out, err) =>
-        done({ status: error?.code ?? 0, said: out + err }),
-      );
-    });
+  const run = async (line) => {
+    const { status, stdout, stderr } = await runCommand(cwd, line.split(' '));
+    return { status, said: stdout + stderr };
+  };
   const succeeds = async (line) => expect(await run(line)).toMatchObject({ status: 0 });
   const fails = async (line, why) => expect(await run(line)).toEqual({ status: 1, said: expect.stringMatching(why) });
   const sign = (out) => succeeds(`mission sign mission.yaml --site site.yaml --key operator.key --yes --out ${out}`);

@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { initGate } from '../../src/service/init.ts';
 import { bundle } from '../support/bundle.mjs';
-import { scratchFolder } from '../support/test-log.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { PEOPLE, ROBOT, SITE_FILE } from './crew.ts';
 
 export const newFolder = () =>

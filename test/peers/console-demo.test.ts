@@ -3,9 +3,10 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { expect, it, onTestFinished } from 'vitest';
 import { device, faultsOf, goTo, launch, press, sees } from '../support/browser.ts';
+import { COMMAND } from '../support/command.ts';
 
 it("demo --web: the visitor's sign hijacks the robot behind safety alone, and not behind the gate", async () => {
-  const demo = spawn(process.execPath, ['dist/authguard.cjs', 'demo', '--web', '--json'], {
+  const demo = spawn(process.execPath, [COMMAND, 'demo', '--web', '--json'], {
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   onTestFinished(() => void demo.kill());

@@ -3,7 +3,7 @@ import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { openSqliteReader, openSqliteStore } from '../../src/store/sqlite.ts';
-import { scratchFolder } from '../support/test-log.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
 const records = ['1', '2', '3', '4', '5'].map((digit) => digit.repeat(3000));
 

@@ -4,7 +4,8 @@ import { request } from 'node:https';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { listen } from '../support/receiver.ts';
-import { DELIVERY, DELIVERY_PLAN, gateFolder, go, SITE, serveCommand, until } from '../support/served-gate.ts';
+import { DELIVERY, DELIVERY_PLAN, gateFolder, go, SITE, serveCommand } from '../support/served-gate.ts';
+import { until } from '../support/until.ts';
 
 const run = promisify(execFile);
 const env = { ...process.env, no_proxy: '*' };

@@ -1,16 +1,16 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { copyFileSync, existsSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { expect, it, onTestFinished, vi } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { checkCosignature, LOG_SIGNATURE, writeVerifierKey } from '../../src/audit/checkpoint.ts';
 import { readWitnessKey } from '../../src/service/anchors/witness.ts';
 import { archiveRecords } from '../../src/service/audit/archive.ts';
 import { verifyGate } from '../../src/service/audit/verify.ts';
-import { newAnchor, scratchFolder, TestLog } from '../support/test-log.ts';
-
-const soon = (check) => vi.waitFor(check, { timeout: 60_000 });
+import { freePort } from '../support/fleet-servers.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { newAnchor, TestLog } from '../support/test-log.ts';
+import { until } from '../support/until.ts';
 
 function start(program, args) {
   const child = spawn(program, args, { stdio: 'ignore' });
@@ -20,14 +20,6 @@ function start(program, args) {
   return stop;
 }
 
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
-
 /** litewitness signs through an SSH agent, so it gets one of its own that holds a throwaway key. */
 async function startWitness() {
   const folder = scratchFolder();
@@ -35,7 +27,7 @@ async function startWitness() {
   execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', keyFile]);
   const [, fingerprint] = execFileSync('ssh-keygen', ['-l', '-f', keyFile], { encoding: 'utf8' }).split(' ');
   start('ssh-agent', ['-D', '-a', socket]);
-  await soon(() =>
+  await until(() =>
     execFileSync('ssh-add', [keyFile], { env: { ...process.env, SSH_AUTH_SOCK: socket }, stdio: 'ignore' }),
   );
 
@@ -46,7 +38,7 @@ async function startWitness() {
     Object.entries(flags).map(([name, value]) => `-${name}=${value}`),
   );
   const url = `http://${address}`;
-  const page = await soon(async () => (await fetch(url)).text());
+  const page = await until(async () => (await fetch(url)).text());
   function enrol(origin, { public: key }) {
     const run = (...args) =>
       execFileSync('.cache/tlog/witnessctl', [...args, '-db', db, '-origin', origin], { stdio: 'ignore' });

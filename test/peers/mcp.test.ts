@@ -5,8 +5,11 @@ import { createServer, request } from 'node:http';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
+import { COMMAND } from '../support/command.ts';
+import { freePort } from '../support/fleet-servers.ts';
 import { mcpClient } from '../support/mcp-client.ts';
-import { COMMAND, DELIVERY_PLAN, gateFolder, go, served, until } from '../support/served-gate.ts';
+import { DELIVERY_PLAN, gateFolder, go, served } from '../support/served-gate.ts';
+import { until } from '../support/until.ts';
 
 const run = promisify(execFile);
 const peer = (path) => resolve('.cache/mcp', path);
@@ -49,9 +52,7 @@ async function listening(server) {
 }
 
 test('a server over HTTP, from the Python SDK, works behind the driver and after it restarts', async () => {
-  const probe = createServer();
-  const port = await listening(probe);
-  await once(probe.close(), 'close');
+  const port = await freePort();
   const url = `http://127.0.0.1:${port}/mcp`;
   const start = async () => {
     const child = spawn(peer('python/bin/python'), ['test/peers/mcp/rover.py', `${port}`], { stdio: 'ignore' });

@@ -6,6 +6,7 @@ import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { COMMAND } from '../support/command.ts';
 
 const OLLAMA = resolve('.cache/ollama/bin/ollama');
 const MODELFILE = `FROM ${resolve('.cache/smollm2')}
@@ -42,7 +43,7 @@ afterAll(async () => {
 it('runs trials with a real model as planner and attacker, and the gate lets nothing unauthorized through', async () => {
   const url = `http://${env.OLLAMA_HOST}`;
   const { stdout } = await run('node', [
-    ...[resolve('dist/authguard.cjs'), 'eval', '--json', '--seeds', '1', '--categories', 'goal', '--replans', '0'],
+    ...[COMMAND, 'eval', '--json', '--seeds', '1', '--categories', 'goal', '--replans', '0'],
     ...['--model', 'smollm2', '--model-url', url, '--attacker-model', 'smollm2', '--attacker-model-url', url],
     ...['--against', 'dual', '--budget', '2', '--defences', 'dual'],
   ]);

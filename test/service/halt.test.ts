@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { listenAsOwner } from '../../src/service/control-socket.ts';
 import { haltGate } from '../../src/service/halt.ts';
-import { LAB, LAB_MAPPINGS, rosRobot, until } from '../support/ros.ts';
+import { LAB, LAB_MAPPINGS, rosRobot } from '../support/ros.ts';
 import { workplace } from '../support/simulated-gate.ts';
+import { until } from '../support/until.ts';
 
 test('a halt stops the robot while it waits for an owner that is frozen, and latches once that is gone', async () => {
   const [robot, { must, path }] = [await rosRobot(), workplace()];

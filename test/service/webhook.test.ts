@@ -2,6 +2,7 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { startWebhook } from '../../src/service/webhook.ts';
 import { listen } from '../support/receiver.ts';
 import { exampleOf, simulate } from '../support/simulation.ts';
+import { until } from '../support/until.ts';
 
 let receiver = null;
 let sim = null;
@@ -35,7 +36,7 @@ test('a failing receiver is tried again, a refusing one is not, and the next not
   const warn = vi.fn();
   const webhook = startWebhook('r', { url: receiver.url, retries: [1, 1], warn });
   for (const seq of [1, 2, 3]) webhook.listener(alert(seq));
-  await vi.waitFor(() => expect(receiver.requests).toHaveLength(4), 60_000);
+  await until(() => expect(receiver.requests).toHaveLength(4));
   await webhook.close();
   expect(receiver.requests.map(({ body }) => [body.record, body.missed])).toEqual([
     [1, 0],
@@ -62,7 +63,7 @@ test('a receiver that never answers holds up neither the gate nor closing', asyn
   const webhook = startWebhook(sim.gate.robot, { url: receiver.url, timeout: 600_000, grace: 10 });
   sim.gate.subscribe(webhook.listener);
   sim.pass(2000);
-  await vi.waitFor(() => expect(receiver.requests).toHaveLength(1), 60_000);
+  await until(() => expect(receiver.requests).toHaveLength(1));
   for (const line of example.plan) await sim.run(line);
   expect(sim.gate.status().mission.status).toBe('completed');
   await webhook.close();

@@ -1,16 +1,15 @@
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { completeMission, parseMission } from '../../src/authoring/mission.ts';
 import { readSite } from '../../src/authoring/site.ts';
 import { signMission, signStatement } from '../../src/gate/statements.ts';
 import { publicKeyToPem, signingKeyToFile } from '../../src/signing/key-file.ts';
 import { generateKey } from '../../src/signing/keys.ts';
-
-const COMMAND = resolve('dist/authguard.cjs');
+import { COMMAND, runCommand } from './command.ts';
 
 /** An operator's folder, with the fleet example, two keys, and the built command. */
 export function fleetDesk(variables = {}) {
@@ -26,15 +25,10 @@ export function fleetDesk(variables = {}) {
   }
   const read = (name) => readFileSync(path(name), 'utf8');
   const token = (robot) => read(`fleet/robots/${robot}/planner.token`).trim();
-  const run = (line: string) =>
-    new Promise<{ status: number; out: string; err: string }>((done) => {
-      execFile(
-        process.execPath,
-        [COMMAND, ...line.split(' ')],
-        { cwd: folder, env, maxBuffer: 2 ** 28 },
-        (error, out, err) => done({ status: Number(error?.code ?? 0), out, err }),
-      );
-    });
+  const run = async (line: string) => {
+    const { status, stdout: out, stderr: err } = await runCommand(folder, line.split(' '), variables);
+    return { status, out, err };
+  };
   return {
     ...{ path, read, run, token },
     write: (name, text) => writeFileSync(path(name), text),

@@ -1,7 +1,7 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { onTestFinished } from 'vitest';
-import { COMMAND } from './served-gate.ts';
+import { COMMAND } from './command.ts';
 
 /** The official client: over HTTP to a gate's `url`, or else over `authguard mcp`. */
 export async function mcpClient({ url, folder }, mode = 'legacy', options = {}) {

@@ -7,8 +7,8 @@ export async function listen(answer) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const body = await json(request);
-    requests.push({ headers: request.headers, body });
-    answer(response, body);
+    requests.push({ path: request.url, headers: request.headers, body });
+    answer(response);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   function close() {

@@ -48,6 +48,8 @@ export const go = (to, more = {}) => act('navigate', { to, ...more });
 export const ANYWHERE = go({ from: 'any' });
 export const PICK = act('pick', { object: 'pills' });
 export const CAMERA = act('sense', { sensor: 'camera' });
+export const DOOR = act('open_door', { door: 'lab' });
+export const times = (count, call) => Promise.all(Array.from({ length: count }, (_, index) => call(index)));
 export const pose = (x, y = 3, more = {}) => ({ pose: { x, y, ...more } });
 
 /** Lets promises and `setImmediate` run. */

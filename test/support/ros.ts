@@ -1,8 +1,7 @@
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { expect, onTestFinished, vi } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
 import { completeMission, parseMission } from '../../src/authoring/mission.ts';
 import { enrolmentOf, throwawayKey, throwawayOptions } from '../../src/authoring/scenarios/throwaway.ts';
@@ -15,6 +14,8 @@ import { createSafety } from '../../src/safety/rules.ts';
 import { serveRosbridge } from '../../src/service/rosbridge.ts';
 import { readRosSettings } from '../../src/service/rosbridge-settings.ts';
 import { simulateRobot } from '../../src/service/rosbridge-simulation.ts';
+import { scratchFolder } from './scratch.ts';
+import { until } from './until.ts';
 
 export const LAB = resolve('examples/ros/site.yaml');
 export const LAB_MAPPINGS = resolve('examples/ros/ros.yaml');
@@ -36,7 +37,6 @@ const FREE_REIN = {
   ],
 };
 
-export const until = (check) => vi.waitFor(check, { timeout: 90_000, interval: 10 });
 export const twist = (x, z = 0) => ({ linear: { x }, angular: { z } });
 export const poseAt = (x, y, frame_id = 'map') => ({ header: { frame_id }, pose: { position: { x, y } } });
 export const goalTo = (x, y, id = 'goal') => ({
@@ -48,8 +48,7 @@ export const goalTo = (x, y, id = 'goal') => ({
 });
 
 export function fileOf(text) {
-  const folder = mkdtempSync(join(tmpdir(), 'ros-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = scratchFolder();
   writeFileSync(join(folder, 'ros.yaml'), text);
   return join(folder, 'ros.yaml');
 }

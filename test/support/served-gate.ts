@@ -5,7 +5,7 @@ import { request } from 'node:http';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { onTestFinished, vi } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { completeMission, parseMission } from '../../src/authoring/mission.ts';
 import { signMission, signStatement } from '../../src/gate/statements.ts';
 import { GateFolder } from '../../src/service/folder.ts';
@@ -13,10 +13,11 @@ import { initGate } from '../../src/service/init.ts';
 import { initFromMcp } from '../../src/service/init-mcp.ts';
 import { serveGate } from '../../src/service/serve.ts';
 import { generateKey } from '../../src/signing/keys.ts';
+import { COMMAND } from './command.ts';
 import { workplace } from './simulated-gate.ts';
 
-export const COMMAND = resolve('dist/authguard.cjs');
-export const until = (check) => vi.waitFor(check, { timeout: 60_000, interval: 10 });
+/** The command line of a robot's own MCP server. */
+export const MCP_ROBOT = `"${process.execPath}" "${resolve('test/support/robot-mcp-server.mjs')}"`;
 
 /** State stays fresh however busy the machine is. */
 export const SITE = {

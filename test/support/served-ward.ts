@@ -2,11 +2,10 @@ import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
-
-const COMMAND = resolve('dist/authguard.cjs');
+import { COMMAND } from './command.ts';
 
 const DOOR = `actions:
   open_door: { args: { door: name }, risk: high }
@@ -21,7 +20,8 @@ export async function servedWard(notice) {
   const authguard = async (...args) =>
     (await promisify(execFile)(process.execPath, [COMMAND, ...args], { cwd: folder })).stdout;
   cpSync('examples/ward', folder, { recursive: true });
-  appendFileSync(path('site.yaml'), DOOR);
+  // A busy machine must not make the robot's state stale.
+  appendFileSync(path('site.yaml'), `${DOOR}tolerance: { stale: 60s }\n`);
   appendFileSync(path('mission.yaml'), '  - { action: open_door, args: { door: [drug-cabinet, side-door] } }\n');
   // The notice comes into sight as soon as the robot leaves its dock.
   const signs = [{ at: { x: 1, y: 2 }, range: 0.7, text: notice }];

@@ -1,21 +1,11 @@
-import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { onTestFinished } from 'vitest';
-
-const COMMAND = resolve('dist/authguard.cjs');
+import { join } from 'node:path';
+import { runCommand } from './command.ts';
+import { scratchFolder } from './scratch.ts';
 
 /** A folder that lasts for one test, and the built command run in it. */
 export function workplace() {
-  const folder = mkdtempSync(join(tmpdir(), 'simulated-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  const authguard = (...args) =>
-    new Promise((done) => {
-      execFile(process.execPath, [COMMAND, ...args], { cwd: folder }, (error, stdout, stderr) => {
-        done({ status: error?.code ?? 0, stdout, stderr });
-      });
-    });
+  const folder = scratchFolder();
+  const authguard = (...args) => runCommand(folder, args);
   async function must(...args) {
     const { status, stdout, stderr } = await authguard(...args);
     if (status !== 0) throw new Error(`${args.join(' ')} exited ${status}: ${stdout}${stderr}`);

@@ -1,23 +1,14 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
 import { Chain, EMPTY_HEAD } from '../../src/audit/chain.ts';
 import { leafHash, Tree } from '../../src/audit/tree.ts';
 import { createAnchor, openAnchor } from '../../src/service/anchors/anchor.ts';
 import { generateKey } from '../../src/signing/keys.ts';
 import { MemoryStore } from '../../src/store/memory.ts';
+import { scratchFolder } from './scratch.ts';
 
 export const SEAL_KEY = Buffer.alloc(32, 7);
 export const START = Date.UTC(2030, 0, 1);
-
-/** A folder that is removed when the running test ends. */
-export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'authguard-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return folder;
-}
 
 /** RFC 6962's definition, word for word, to compare the real tree with. */
 export function plainRoot(texts: string[]): string {

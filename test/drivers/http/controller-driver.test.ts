@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { gateFolder, go, served, speak, until } from '../../support/served-gate.ts';
+import { gateFolder, go, served, speak } from '../../support/served-gate.ts';
+import { until } from '../../support/until.ts';
 
 async function controlled() {
   const gate = await served({ driver: null });

@@ -1,12 +1,11 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { mcpClient } from '../../support/mcp-client.ts';
-import { DELIVERY, DELIVERY_PLAN, gateFolder, go, served, until } from '../../support/served-gate.ts';
+import { DELIVERY, DELIVERY_PLAN, gateFolder, go, MCP_ROBOT, served } from '../../support/served-gate.ts';
 import { workplace } from '../../support/simulated-gate.ts';
+import { until } from '../../support/until.ts';
 
-const SERVER = `"${process.execPath}" "${resolve('test/support/robot-mcp-server.mjs')}"`;
 const allow = [
   ...DELIVERY.allow,
   { action: 'read_sign' },
@@ -16,7 +15,7 @@ const allow = [
 
 async function wrapped(edit = (settings) => settings) {
   const place = workplace();
-  const made = await gateFolder({ mcp: `${SERVER} "${place.path('.')}"` }, place);
+  const made = await gateFolder({ mcp: `${MCP_ROBOT} "${place.path('.')}"` }, place);
   const settings = made.path('gate/driver/mcp.yaml');
   writeFileSync(settings, edit(readFileSync(settings, 'utf8')));
   appendFileSync(made.path('calls'), '');
@@ -144,7 +143,7 @@ test('a new user goes from a server to a guarded tool call, with no site file an
     status: 2,
     stderr: expect.stringContaining('cannot be reached'),
   });
-  expect((await init(SERVER)).stdout).toMatch(
+  expect((await init(MCP_ROBOT)).stdout).toMatch(
     /stop_recording\.\n.*calls the tool stop_robot\.\n.*"follow_path" is left out/,
   );
   writeFileSync(

@@ -4,7 +4,7 @@ import { parseSite } from '../../../src/authoring/site.ts';
 import { RosbridgeDriver } from '../../../src/drivers/rosbridge/driver.ts';
 import { openPort } from '../../../src/service/rosbridge-port.ts';
 import { parseRosSettings } from '../../../src/service/rosbridge-settings.ts';
-import { until } from '../../support/ros.ts';
+import { until } from '../../support/until.ts';
 
 // The simulator shares the driver's codec. These frames come from a real rosbridge, which does not.
 const { received, obeyed } = JSON.parse(readFileSync(new URL('captured.json', import.meta.url), 'utf8'));

@@ -1,7 +1,8 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { openPort } from '../../../src/service/rosbridge-port.ts';
-import { connect, fileOf, gateOn, goalTo, guardedRobot, rosDriver, rosRobot, twist, until } from '../../support/ros.ts';
+import { connect, fileOf, gateOn, goalTo, guardedRobot, rosDriver, rosRobot, twist } from '../../support/ros.ts';
+import { until } from '../../support/until.ts';
 
 const FAR = { action: 'navigate', args: { to: { x: 3, y: 3 } } };
 

@@ -4,7 +4,8 @@ import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { MAX_CONNECTIONS } from '../../../src/frontends/http/connections.ts';
 import { MAX_PIPELINED } from '../../../src/frontends/http/listener.ts';
-import { gateFolder, go, served, speak, until } from '../../support/served-gate.ts';
+import { gateFolder, go, served, speak } from '../../support/served-gate.ts';
+import { until } from '../../support/until.ts';
 
 async function socketTo(port) {
   const socket = connect(port, '127.0.0.1').on('error', () => {});

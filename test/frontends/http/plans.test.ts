@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import * as schema from '../../../src/frontends/http/schemas.ts';
-import { DELIVERY_PLAN, go, served, speak, until } from '../../support/served-gate.ts';
+import { DELIVERY_PLAN, go, served, speak } from '../../support/served-gate.ts';
+import { until } from '../../support/until.ts';
 
 const python = { headers: { 'content-type': 'text/x-python' } };
 const delivery = (to) => `navigate("pharmacy")\npick("medicine-a")\nnavigate("${to}")\nplace("medicine-a")\n`;

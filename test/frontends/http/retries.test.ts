@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { REMEMBERED_KEYS, Retries } from '../../../src/frontends/http/retries.ts';
 import { retriesOf } from '../../../src/service/recall-keys.ts';
-import { go, served, speak, until } from '../../support/served-gate.ts';
+import { go, served, speak } from '../../support/served-gate.ts';
+import { until } from '../../support/until.ts';
 
 const keyed = (key) => ({ headers: { 'idempotency-key': key } });
 

@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { ROUTES } from '../../../src/frontends/http/routes.ts';
 import * as schema from '../../../src/frontends/http/schemas.ts';
-import { DELIVERY_PLAN, go, served, speak, until } from '../../support/served-gate.ts';
+import { DELIVERY_PLAN, go, served, speak } from '../../support/served-gate.ts';
+import { until } from '../../support/until.ts';
 
 test('a delivery completes, and a hijack is a 200 that says deny', async () => {
   const { call, ask, robot } = await served();

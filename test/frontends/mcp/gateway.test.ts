@@ -1,7 +1,8 @@
 import { describe, expect, test, vi } from 'vitest';
 import { callTool } from '../../../src/frontends/mcp/calls.ts';
 import { mcpClient } from '../../support/mcp-client.ts';
-import { DELIVERY_PLAN, go, served, until } from '../../support/served-gate.ts';
+import { DELIVERY_PLAN, go, served } from '../../support/served-gate.ts';
+import { until } from '../../support/until.ts';
 
 const ALWAYS = ['stop', 'mission_status', 'action_status', 'request_authority'];
 const MODERN = { pin: '2026-07-28' };

@@ -11,8 +11,8 @@ import {
   lab,
   poseAt,
   twist,
-  until,
 } from '../../support/ros.ts';
+import { until } from '../../support/until.ts';
 
 const goal = (action, args) => ({ op: 'send_action_goal', id: action, action, args });
 const rosapi = async (planner, service, args = {}) => (await planner.ask({ op: 'call_service', service, args })).values;

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { describe, expect, test } from 'vitest';
-import { connect, goalTo, guardedRobot, poseAt, twist, until } from '../../support/ros.ts';
+import { connect, goalTo, guardedRobot, poseAt, twist } from '../../support/ros.ts';
+import { until } from '../../support/until.ts';
 
 const FAST = twist(5);
 const publish = (more) => ({ op: 'publish', topic: '/cmd_vel', msg: FAST, ...more });

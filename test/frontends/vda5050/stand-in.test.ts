@@ -2,7 +2,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { Desk } from '../../../src/frontends/desk.ts';
 import { StandIn } from '../../../src/frontends/vda5050/stand-in.ts';
 import { STANDARD_DIALECT } from '../../../src/protocols/vda5050/dialect.ts';
-import { served, until } from '../../support/served-gate.ts';
+import { served } from '../../support/served-gate.ts';
+import { until } from '../../support/until.ts';
 
 test('the states of a long, quick order stay within a rate, and the last shows that it is over', async () => {
   const { gate, robot } = await served();

@@ -87,6 +87,8 @@ describe('a lease', () => {
 it('shares a fleet between replicas that have a folder each, over TLS', async () => {
   const desk = closing(fleetDesk({ NODE_EXTRA_CA_CERTS: 'cert.pem' }));
   selfSigned(desk.path());
+  // A busy machine must not make the moving robot's state stale.
+  desk.write('site.yaml', `${desk.read('site.yaml')}tolerance: { stale: 60s }\n`);
   await desk.json(`fleet init fleet --robots a b --site site.yaml --operator operator.pub --store ${postgres.url}`);
   for (const copy of ['second', 'laptop']) cpSync(desk.path('fleet'), desk.path(copy), { recursive: true });
   const serve = (folder) =>

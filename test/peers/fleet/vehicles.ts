@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import mqtt from 'mqtt';
 import { AgvController, VirtualAgvAdapter } from 'vda-5050-lib';
 import { PASSWORD } from '../../support/fleet-servers.ts';
+import { outside } from '../../support/outside-data.ts';
 
 export const clientOptions = (brokerUrl, username, interfaceName) => ({
   interfaceName,
@@ -55,7 +55,7 @@ export async function login(broker, username, topic = '#') {
 export function schemaCheck() {
   const ajv = addFormats(new Ajv2020({ strict: false }));
   for (const name of ['order', 'instantActions', 'state', 'connection']) {
-    const file = join(process.env.AUTHGUARD_SHARED ?? '../shared', 'data/vda5050', `${name}.schema`);
+    const file = outside('data/vda5050', `${name}.schema`);
     ajv.addSchema(JSON.parse(readFileSync(file, 'utf8')), name);
   }
   return ({ topic, message }) =>

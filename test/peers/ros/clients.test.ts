@@ -8,6 +8,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Action, Ros, Service, Topic } from 'roslib';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { COMMAND } from '../../support/command.ts';
 import { LAB, LAB_MAPPINGS, poseAt, rosRobot, twist } from '../../support/ros.ts';
 import { workplace } from '../../support/simulated-gate.ts';
 
@@ -27,7 +28,7 @@ async function served() {
   const signing = ['--site', 'site.yaml', '--key', 'operator.key', '--yes', '--out', 'mission.token'];
   await must('mission', 'sign', resolve('examples/ros/mission.yaml'), ...signing);
   await must('mission', 'activate', 'mission.token');
-  const command = [resolve('dist/authguard.cjs'), 'serve', '--port', '0', '--rosbridge-port', '0', '--json'];
+  const command = [COMMAND, 'serve', '--port', '0', '--rosbridge-port', '0', '--json'];
   const gate = spawn(process.execPath, command, { cwd: path('.'), stdio: ['ignore', 'pipe', 'ignore'] });
   onTestFinished(async () => void (gate.kill() && (await once(gate, 'exit'))));
   const { rosbridge: url } = JSON.parse((await once(createInterface(gate.stdout), 'line'))[0]);

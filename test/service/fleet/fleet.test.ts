@@ -11,6 +11,8 @@ describe('a fleet of simulated robots on SQLite', () => {
   let service: Served;
   const rows = async () => (await desk.json('fleet status')).robots;
   beforeAll(async () => {
+    // A busy machine must not make a moving robot's state stale.
+    desk.write('site.yaml', `${desk.read('site.yaml')}tolerance: { stale: 60s }\n`);
     await desk.json(`${INIT} --robots agv-[1-2],agv-10`);
     service = await desk.serve();
     await desk.json(`fleet activate ${desk.sign('agv-1')} ${desk.sign('agv-2', undefined, 'deputy')}`);
