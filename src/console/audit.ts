@@ -7,6 +7,7 @@ import { Hono } from 'hono';
 import * as z from 'zod';
 import { EXPORT_FORMATS } from '../service/audit/export.ts';
 import { FILTER_FIELDS, findNewest } from '../service/audit/query.ts';
+import { collectSeldom } from '../service/collector.ts';
 import type { Host } from '../service/host.ts';
 import { messageOf } from '../world/input-error.ts';
 import type { Job } from './audit-jobs.ts';
@@ -86,6 +87,8 @@ export class Audit {
       'content-type': 'application/octet-stream',
       'content-disposition': `attachment; filename="${name}"`,
     };
+    // The whole log passes through the gate's heap.
+    collectSeldom();
     return new Response(Readable.toWeb(this.#start(job)) as ReadableStream, { headers });
   }
 

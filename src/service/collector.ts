@@ -2,7 +2,8 @@ import { setFlagsFromString } from 'node:v8';
 
 /**
  * Lets the heap grow to five times what is live before V8 marks all of it, which holds up commands and stops. Left to
- * itself it does so three times a second while images pass through, and for 0.2 s every 20 s among 1,000 robots.
+ * itself it does so three times a second while images pass through, every few MB of an export, and for 0.2 s every 20 s
+ * among 1,000 robots.
  */
 export function collectSeldom(): void {
   setFlagsFromString('--heap-growing-percent=400');
