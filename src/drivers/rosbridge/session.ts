@@ -33,6 +33,7 @@ export class Session {
   readonly #state: Connection;
   readonly #heard = new Set<unknown>();
   readonly #mayCommand: boolean;
+  #staticAlias: string | undefined;
   #onVelocity: ((message: unknown) => void) | undefined;
 
   /** With no mappings, it only looks. */
@@ -47,7 +48,7 @@ export class Session {
         if (op !== 'publish' || typeof topic !== 'string') return;
         this.#heard.add(topic);
         if (topic === settings.names.cmd_vel) this.#onVelocity?.(msg);
-        else reader.take(topic, msg);
+        else reader.take(topic === this.#staticAlias ? settings.names.tf_static : topic, msg);
       },
     });
     for (const [topic, type] of reader.topics) this.#state.send({ op: 'subscribe', topic, type });
@@ -126,11 +127,25 @@ export class Session {
   /** rosbridge picks a subscription's QoS from the publishers that exist then, so one that came first may hear nothing. */
   readonly #retry = (): void => {
     if (this.#settings.names.cmd_vel && !this.velocityType) void this.#survey();
+    if (this.#staticAlias) this.#state.send({ op: 'unsubscribe', topic: this.#staticAlias });
+    this.#staticAlias = undefined;
     if (this.reader.locator.pose(performance.now())) return;
+    const { tf_static: statics } = this.#settings.names;
     for (const [topic, type] of this.reader.topics) {
-      if (this.#heard.has(topic)) continue;
+      // Each publisher of static transforms sends them once, so having heard one says nothing of the others.
+      if (this.#heard.has(topic) && topic !== statics) continue;
       this.#state.send({ op: 'unsubscribe', topic });
       this.#state.send({ op: 'subscribe', topic, type });
     }
+    if (statics && this.rosapi) this.#askByAlias(statics);
   };
+
+  /**
+   * rosbridge replays only one publisher's message to a client that joins another's subscription. The relative name
+   * gets a subscription of its own. It is the same topic where rosbridge is in the root namespace, as its rosapi is.
+   */
+  #askByAlias(topic: string): void {
+    this.#staticAlias = topic.slice(1);
+    this.#state.send({ op: 'subscribe', topic: this.#staticAlias, type: TYPES.tf_static });
+  }
 }
