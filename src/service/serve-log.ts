@@ -26,7 +26,8 @@ export class ServiceLog {
   }
 
   record(robot: string, record: GateRecord): void {
-    if (record.kind === 'meter') return;
+    // A stream of velocities is one action.
+    if (record.kind === 'meter' || (record.kind === 'decision' && record.secret.start?.continues !== undefined)) return;
     if (ROUTINE.has(record.kind) && !this.#rate.take()) {
       this.#dropped++;
       return;
