@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from 'rolldown';
 import { type Bench, race, type Timing } from '../measure.ts';
@@ -48,15 +48,24 @@ async function writeFloors(folder: string): Promise<void> {
   }
 }
 
+/** The command as it is where the package was built by another Node, whose bytecode is of no use. */
+function withoutBytecode(folder: string): string {
+  cpSync('dist', join(folder, 'dist'), { recursive: true, filter: (path) => basename(path) !== 'bytecode' });
+  cpSync('package.json', join(folder, 'package.json'));
+  symlinkSync(resolve('node_modules'), join(folder, 'node_modules'));
+  return join(folder, 'dist/authguard.cjs');
+}
+
 /** Whole commands on the ward example, from starting the process to its exit. */
 export default async function command(bench: Bench): Promise<void> {
   const cwd = bench.scratch;
   cpSync(resolve('examples/ward'), cwd, { recursive: true });
   await writeFloors(cwd);
+  const plain = withoutBytecode(join(cwd, 'package'));
   // Extra certificates are read at every start of Node, which would pad both sides.
   const { NODE_EXTRA_CA_CERTS: _unread, ...env } = process.env;
   const node = (...args: string[]): unknown => execFileSync(process.execPath, args, { cwd, env, stdio: 'ignore' });
-  const run = (words: string): unknown => node(bench.command, ...words.split(' '));
+  const run = (words: string, file = bench.command): unknown => node(file, ...words.split(' '));
   run('key new operator --no-passphrase');
   run('init gate --robot medbot-01 --site site.yaml --operator operator.pub');
   run(`${SIGN} mission.token`);
@@ -70,6 +79,7 @@ export default async function command(bench: Bench): Promise<void> {
     const times: Record<string, Timing> = await race(
       {
         ...Object.fromEntries(Object.keys(commands).map((words) => [words, () => run(words)])),
+        ...Object.fromEntries(Object.keys(commands).map((words) => [`plain ${words}`, () => run(words, plain)])),
         ...Object.fromEntries(floors.map((name) => [name, () => node(`${name}.cjs`)])),
         node: () => node('-e', '0'),
       },
@@ -83,6 +93,7 @@ export default async function command(bench: Bench): Promise<void> {
       const name = `authguard ${words.split(' ').slice(0, 2).join(' ')}${when}`;
       bench.figure(name, ms(words), 'ms');
       bench.goal(`${name}, over node -e 0`, ms(words) / ms('node'), { atMost: 3 });
+      bench.figure(`${name}, without bytecode, over node -e 0`, ms(`plain ${words}`) / ms('node'), 'x');
       if (floor) bench.figure(`${name}, over its floor`, ms(words) / ms(floor), 'x');
     }
   }

@@ -1,19 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { close, fdatasync, openSync, write } from 'node:fs';
 import { join } from 'node:path';
-import { Chain, EMPTY_HEAD, readRecord } from '../../src/audit/chain.ts';
+import { readRecord } from '../../src/audit/chain.ts';
 import type { Gate } from '../../src/gate/gate.ts';
-import type { GateRecord } from '../../src/gate/records.ts';
 import type { Store } from '../../src/gate/store.ts';
 import { explain } from '../../src/mission/explain.ts';
 import { fill } from '../../src/mission/fill.ts';
 import { policyOf } from '../../src/mission/policy.ts';
 import { createSafety } from '../../src/safety/rules.ts';
-import { MemoryStore } from '../../src/store/memory.ts';
 import { openSqliteStore } from '../../src/store/sqlite.ts';
 import { parseAction } from '../../src/world/parse-action.ts';
 import { type Bench, type Runner, race, type Timing, timingOf } from '../measure.ts';
-import { check, ForgetfulStore, fromToken, openedGate } from './decision/ours.ts';
+import { check, ForgetfulStore, fromToken, openedGate, recording } from './decision/ours.ts';
 import { biscuit, casl, cedar, cel, type Peer } from './decision/peers.ts';
 import { probes, QUESTIONS, STATE, textOf, type Workload, workload } from './decision/workload.ts';
 
@@ -178,19 +176,7 @@ async function stages(bench: Bench, work: Workload): Promise<void> {
   const policy = policyOf(work.mission);
   const safety = createSafety(work.site);
   const requests = work.questions.map(check(work).prepare);
-  const gate = await openedGate(work, new MemoryStore());
-  const records: GateRecord[] = [];
-  gate.subscribe((record) => record.kind === 'decision' && records.push(record));
-  await proposing(gate, texts, [])(256);
-  await gate.close();
-  const chain = new Chain(EMPTY_HEAD, randomBytes(32));
-  const entries = records.map(({ seq: _seq, time, secret, ...open }, index) => {
-    const cause = {
-      input: { type: 'propose', action: JSON.parse(texts[index] as string) },
-      facts: { now: time, state: STATE },
-    };
-    return { time, open, secret: { ...secret, cause } };
-  });
+  const recorded = await recording(work);
   const times = await race(
     {
       parse: looping(texts, parseAction),
@@ -203,9 +189,7 @@ async function stages(bench: Bench, work: Workload): Promise<void> {
         requests.filter((_, index) => index % 2 === 1),
         (request) => explain(policy, request),
       ),
-      'encode, encrypt and chain a record': looping(entries, ({ time, open, secret }) =>
-        chain.append(time, open, secret),
-      ),
+      'encode, encrypt and chain a record': looping([...texts.keys()], recorded),
     },
     { batch: 256, seconds: 0.3 },
   );

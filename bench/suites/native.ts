@@ -2,13 +2,14 @@ import { execFileSync, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import type { Gate } from '../../src/gate/gate.ts';
 import { type Bench, type Timing, timingOf } from '../measure.ts';
-import { check, ForgetfulStore, openedGate } from './decision/ours.ts';
+import { check, ForgetfulStore, openedGate, recording } from './decision/ours.ts';
 import * as policy from './decision/workload.ts';
 
 const HOME = '.cache/native';
 const PEERS = ['cedarpy==4.12.2', 'tenuo==0.3.3'];
 /** tenuo's check of constraints alone verifies nothing, and its manual forbids authorizing with it. It has no goal. */
 const RIVALS = ['cedarpy', 'cedarpy, batched', 'tenuo'];
+const FLOOR = 'floor: parse and record';
 const BATCH = 64;
 const [WARM_UP, TURNS] = [3, 6];
 
@@ -24,6 +25,8 @@ export default async function native(bench: Bench): Promise<void> {
       const ratio = (times[name] as Timing).p50 / (times.ours as Timing).p50;
       bench.goal(`whole decision: speed over ${name}, ${objects} objects`, ratio, { atLeast: 2 });
     }
+    const lead = (times['cedarpy, batched'] as Timing).p50 / (times[FLOOR] as Timing).p50;
+    bench.figure(`floor: its speed over cedarpy, batched, ${objects} objects`, lead, 'x');
   }
 }
 
@@ -41,13 +44,16 @@ async function raced(work: policy.Workload): Promise<Record<string, Timing>> {
 
   const gate = await openedGate(work, new ForgetfulStore());
   const texts = work.questions.map(policy.textOf);
-  const samples = new Map(['ours', ...Object.keys(answers)].map((side) => [side, [] as number[]]));
+  const record = await recording(work);
+  const sides: Record<string, () => number[] | Promise<number[]>> = {
+    ours: () => ours(gate, texts),
+    [FLOOR]: () => floor(record, texts),
+  };
+  for (const side in answers) sides[side] = () => ask({ side, questions: texts.length, batch: BATCH });
+  const samples = new Map(Object.keys(sides).map((side) => [side, [] as number[]]));
   for (let turn = -WARM_UP; turn < TURNS; turn++)
     for (const [side, kept] of samples) {
-      const means =
-        side === 'ours'
-          ? await ours(gate, texts)
-          : await ask<number[]>({ side, questions: texts.length, batch: BATCH });
+      const means = (await sides[side]?.()) ?? [];
       if (turn >= 0) kept.push(...means);
     }
   python.stdin.end();
@@ -90,4 +96,13 @@ async function ours(gate: Gate, texts: readonly string[]): Promise<number[]> {
     spent = 0;
   }
   return means;
+}
+
+/** Reads each proposal and writes its record, with no check between. */
+function floor(record: (question: number) => string, texts: readonly string[]): number[] {
+  return Array.from({ length: Math.floor(texts.length / BATCH) }, (_, batch) => {
+    const start = performance.now();
+    for (let at = batch * BATCH; at < (batch + 1) * BATCH; at++) if (JSON.parse(texts[at] as string)) record(at);
+    return ((performance.now() - start) * 1000) / BATCH;
+  });
 }

@@ -1,5 +1,8 @@
+import { randomBytes } from 'node:crypto';
+import { Chain, EMPTY_HEAD } from '../../../src/audit/chain.ts';
 import { throwawayOptions } from '../../../src/authoring/scenarios/throwaway.ts';
 import { Gate } from '../../../src/gate/gate.ts';
+import type { GateRecord } from '../../../src/gate/records.ts';
 import { authenticate } from '../../../src/gate/statements.ts';
 import type { Store } from '../../../src/gate/store.ts';
 import { authorize } from '../../../src/mission/authorize.ts';
@@ -73,4 +76,27 @@ export async function openedGate(work: Workload, store: Store): Promise<Gate> {
   if (!accepted) throw new Error(message);
   gate.link.state(STATE);
   return gate;
+}
+
+/** Encodes, encrypts and chains again the record that a gate wrote for a question, and decides nothing. */
+export async function recording(work: Workload): Promise<(question: number) => string> {
+  const gate = await openedGate(work, new ForgetfulStore());
+  const texts = work.questions.slice(0, 256).map(textOf);
+  const records: GateRecord[] = [];
+  gate.subscribe((record) => record.kind === 'decision' && records.push(record));
+  for (const text of texts) {
+    const { id } = await gate.propose(text);
+    if (id !== undefined) gate.link.outcome(id, 'succeeded');
+  }
+  await gate.close();
+  const chain = new Chain(EMPTY_HEAD, randomBytes(32));
+  const entries = records.map(({ seq: _seq, time, secret, ...fields }, index) => {
+    const input = { type: 'propose', action: JSON.parse(texts[index] as string) };
+    const open = JSON.parse(JSON.stringify(fields));
+    return { time, open, secret: { cause: { input, facts: { now: time, state: STATE } }, ...secret } };
+  });
+  return (question) => {
+    const { time, open, secret } = entries[question % entries.length] as (typeof entries)[number];
+    return chain.append(time, open, secret);
+  };
 }
