@@ -32,10 +32,11 @@ export class Chain {
   }
 
   head() {
-    return { size: this.size };
+    return { size: this.size, frontier: [] };
   }
 
+  /** With a node, each commit carries a snapshot. A restart could not fold these empty records. */
   takeNodes() {
-    return [];
+    return [['node', 0]];
   }
 }

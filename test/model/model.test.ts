@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { DENIAL_REASONS } from '../../src/gate/decision.ts';
 import { compare, explain } from './compare.ts';
@@ -24,6 +25,11 @@ test('the gate agrees with the model, on histories that reach every kind of deci
   };
   const wanted = Object.entries(kinds).flatMap(([group, names]) => names.map((name) => `${group}: ${name}`));
   expect(wanted.filter((kind) => !reached.has(kind))).toEqual([]);
+});
+
+test('the long run works with cryptography left out', () => {
+  const output = execFileSync(process.execPath, ['test/model/many.mjs', '--bare', '200'], { encoding: 'utf8' });
+  expect(output).toMatch(/ended by: restart\n[\s\S]*^200 histories, 0 differences/m);
 });
 
 describe('the comparison catches a model that', () => {
