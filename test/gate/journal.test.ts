@@ -162,6 +162,27 @@ describe('record, then act', () => {
     ]);
   });
 
+  it.each(['resolve', 'reject'])('pays no heed to a commit that it gave up on, should that %s later', async (end) => {
+    const r = await rig(ROAM);
+    const late = {};
+    vi.spyOn(r.store, 'commit').mockReturnValueOnce(
+      new Promise((resolve, reject) => Object.assign(late, { resolve, reject })),
+    );
+    const hung = r.gate.propose(PICK);
+    for (let step = 0; step < 28; step++) {
+      await settle();
+      r.clock.advance(250);
+    }
+    expect([(await hung).reason, await r.reason(CAMERA)]).toEqual(['storage_failed', 'granted']);
+    await settle();
+    const heard = vi.fn();
+    r.gate.subscribe(heard);
+    r.told();
+    late[end](new Error('too late'));
+    await settle();
+    expect([r.told(), heard.mock.calls, r.gate.status().trouble]).toEqual([[], [], null]);
+  });
+
   it('stands down for good when another process claims the robot', async () => {
     const r = await rig(ROAM);
     const next = await r.restart();

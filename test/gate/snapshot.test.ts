@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { readHead, readSnapshot } from '../../src/gate/snapshot.ts';
+import { reachOf, readHead, readSnapshot } from '../../src/gate/snapshot.ts';
 import { openAnchor } from '../../src/service/anchors/anchor.ts';
 import { archiveRecords } from '../../src/service/audit/archive.ts';
 import { replayLog } from '../../src/service/audit/replay.ts';
@@ -56,6 +56,19 @@ it.each([
   expect([head.size, open]).toEqual([(await r.store.span()).last, undefined]);
   const added = await withRecords(r.store, (texts) => [...texts, '{}']);
   await expect(readSnapshot(added, SEAL_KEY)).rejects.toThrow('the gate last wrote record 71');
+});
+
+it('closes a snapshot that a crash left open, even with nothing to record', async () => {
+  const r = await rig(DRIVING);
+  await r.gate.propose(act('pick', { object: 'pills' }));
+  expect((await r.store.get('snapshot')).open).toBe(true);
+  await (await r.restart()).gate.close();
+  const { head, open } = await r.store.get('snapshot');
+  expect([head.size, open]).toEqual([7, undefined]);
+});
+
+it('lets no record follow an open snapshot past the next 64th', () => {
+  expect([6, 63, 64, 100].map((size) => reachOf({ head: { size }, open: true }))).toEqual([63, 63, 127, 127]);
 });
 
 it.each([
