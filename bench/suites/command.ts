@@ -11,6 +11,7 @@ const SIGN = 'mission sign mission.yaml --key operator.key --yes --out';
 const CRYPTO = "require('node:crypto').hash('sha256', '');";
 const LOG = "new (require('libsql'))('gate/log.db').prepare('SELECT 1 FROM owner').get();";
 const THREAD = "new (require('node:worker_threads').Worker)('./log.cjs'); require('node:net');";
+const MAP = "require('pngjs').PNG.sync.read(require('node:fs').readFileSync('map.png'));";
 const LIBRARIES = `
   import { readFileSync } from 'node:fs';
   import { Command } from 'commander';
@@ -26,6 +27,7 @@ const FLOORS = {
   files: ['crypto, and a file read with commander, js-yaml and zod', `${LIBRARIES}${CRYPTO}`],
   'files-log': ['that, and opening the log', `${LIBRARIES}${CRYPTO}${LOG}`],
   'files-thread': ['that, and opening the log in a thread', `${THREAD}require('./files.cjs');`],
+  'files-map': ['that, and decoding the map', `${THREAD}require('./files.cjs');${MAP}`],
 } as const;
 type Floor = keyof typeof FLOORS;
 
@@ -35,7 +37,7 @@ const ALONE: Readonly<Record<string, Floor | undefined>> = {
   [`${SIGN} -`]: 'files',
   'audit verify': 'files-log',
   status: 'files-thread',
-  'run plan.jsonl --dry-run': 'files-thread',
+  'run plan.jsonl --dry-run': 'files-map',
 };
 
 /** Bundled as the command is. */
@@ -44,7 +46,7 @@ async function writeFloors(folder: string): Promise<void> {
     const input = join(folder, `${name}.js`);
     writeFileSync(input, source);
     const output = { file: join(folder, `${name}.cjs`), format: 'cjs', comments: false } as const;
-    await build({ input, platform: 'node', external: ['libsql', './files.cjs'], output });
+    await build({ input, platform: 'node', external: ['libsql', 'pngjs', './files.cjs'], output });
   }
 }
 
