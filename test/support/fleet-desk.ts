@@ -38,6 +38,8 @@ export function fleetDesk(variables = {}) {
       if (status !== 0) throw new Error(`${line} exited ${status}: ${err}${out.slice(0, 2000)}`);
       return JSON.parse(out.trim().split('\n').at(-1));
     },
+    /** The rows of `fleet status`, even while it reaches no robot. */
+    rows: async (fleet = 'fleet') => JSON.parse((await run(`fleet status --fleet ${fleet} --json`)).out).robots,
     /** Writes ROBOT.token, and returns its name. */
     sign(robot, mission: string | object = read('mission.yaml').replace('agv-1', robot), by = 'operator') {
       const draft = parseMission(mission, readSite(path('site.yaml')));

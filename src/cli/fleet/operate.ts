@@ -27,6 +27,7 @@ export async function status(options: FleetOption): Promise<void> {
       .join('  ')
       .trimEnd(),
   );
+  if (rows.every(({ condition }) => condition === 'unreachable')) process.exitCode = EXIT.refused;
   const counts = groups.flatMap((group) => (group[0] ? `${group.length} ${group[0].condition}` : []));
   report(
     options,

@@ -31,7 +31,7 @@ let isWorking = true;
 
 const finishedBy = (robot) =>
   vehicles[robot].finished.map(({ actionParameters }) => actionParameters.find(({ key }) => key === 'n').value);
-const holders = async () => (await desk.json('fleet status')).robots.map(({ replica }) => replica);
+const holders = async () => (await desk.rows()).map(({ replica }) => replica);
 const isShared = async () =>
   (await holders()).filter((url) => url === replicas[0].url).length === 3 &&
   (await holders()).includes(replicas[1].url);

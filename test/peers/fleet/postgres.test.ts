@@ -94,7 +94,7 @@ it('shares a fleet between replicas that have a folder each, over TLS', async ()
   const serve = (folder) =>
     desk.serve(`fleet serve --fleet ${folder} --tls-cert cert.pem --tls-key key.pem --lease 20s`);
   const [first, second] = [await serve('fleet'), await serve('second')];
-  const rows = async () => (await desk.json('fleet status --fleet laptop')).robots;
+  const rows = () => desk.rows('laptop');
   const { robot } = await until(async () => (await rows()).find(({ replica }) => replica === second.url));
   await desk.json(`fleet activate ${desk.sign(robot)} --fleet laptop`);
 

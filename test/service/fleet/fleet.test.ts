@@ -9,7 +9,7 @@ const GO = { action: 'navigate', args: { to: 'inbound', speed: 0.01 } };
 describe('a fleet of simulated robots on SQLite', () => {
   const desk = fleetDesk();
   let service: Served;
-  const rows = async () => (await desk.json('fleet status')).robots;
+  const { rows } = desk;
   beforeAll(async () => {
     // A busy machine must not make a moving robot's state stale.
     desk.write('site.yaml', `${desk.read('site.yaml')}tolerance: { stale: 60s }\n`);
@@ -88,4 +88,15 @@ it.each([
   onTestFinished(desk.close);
   expect(await desk.run(`${INIT} ${options}`)).toMatchObject({ status: 2, err: expect.stringContaining(words) });
   expect(existsSync(desk.path('fleet'))).toBe(false);
+});
+
+it('fleet status exits 1 only if it reaches no robot', async () => {
+  const desk = fleetDesk();
+  onTestFinished(desk.close);
+  await desk.json(`${INIT} --robots a b`);
+  desk.write('fleet/robots/a/log.db', 'not a database, but long enough to be read as one');
+  expect([await desk.run('fleet status'), await desk.run('fleet status --robots a')]).toMatchObject([
+    { status: 0, out: expect.stringContaining('1 unreachable, 1 idle') },
+    { status: 1, out: expect.stringContaining('1 robot: 1 unreachable') },
+  ]);
 });
