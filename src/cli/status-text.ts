@@ -38,11 +38,12 @@ function missionLines({ id, name, version, status, expires, steps, used, budget 
   const shown = stepWindow(steps, SHOWN_STEPS);
   const width = Math.max(0, ...shown.map((step) => step.id.length));
   const of = (limit: number | undefined): string => (limit === undefined ? '' : ` of ${limit}`);
+  const noun = (budget.actions ?? used.actions) === 1 ? 'action' : 'actions';
   return [
     `Mission ${name} (${id}, version ${version}): ${status}${status === 'active' ? ` until ${timeText(expires)}` : ''}`,
     ...shown.map((step) => `  ${step.status.padEnd(7)}  ${step.id.padEnd(width)}  ${step.grant}`),
     ...(shown.length < steps.length ? [`  and ${steps.length - shown.length} other steps (see --json)`] : []),
-    `  Used: ${used.actions}${of(budget.actions)} actions, ${used.distance.toFixed(1)}${of(budget.distance)} m`,
+    `  Used: ${used.actions}${of(budget.actions)} ${noun}, ${used.distance.toFixed(1)}${of(budget.distance)} m`,
   ];
 }
 

@@ -46,7 +46,7 @@ test('init makes a private folder, and after bad input leaves nothing behind', a
   }
   expect(readdirSync(path('.'))).toEqual(before);
 
-  await must('init', 'gate', ...INIT);
+  expect(await must('init', 'gate', ...INIT)).toMatch(/Next: .*mission sign.*mission activate/);
   for (const file of ['.', 'log.db', 'seal.key', 'planner.token'])
     expect(statSync(path(`gate/${file}`)).mode & 0o077).toBe(0);
   expect(await authguard('init', 'gate', ...INIT)).toMatchObject({
@@ -98,7 +98,7 @@ test('two supervisors approve an action, one of them from another machine', asyn
     'nowhere',
   );
   expect(await must('submit', 'b.signed')).toContain('The action is allowed');
-  expect((await status()).mission.status).toBe('completed');
+  expect(await must('status')).toMatch(/: completed.*Used: 1 action,/s);
   expect((await authguard('submit', 'b.signed')).status).toBe(1);
   expect((await authguard('submit', 'site.yaml')).status).toBe(2);
 });

@@ -82,7 +82,7 @@ async function run(path: string, options: Options): Promise<void> {
           ...drafted.notes.map((note) => `  ${note}`),
         ]
       : []),
-    `Next: authguard mission activate mission.token --gate ${path}`,
+    `Next: sign a mission with \`authguard mission sign\`, then: authguard mission activate TOKEN --gate ${path}`,
   ];
   report(options, made, lines.join('\n'));
 }

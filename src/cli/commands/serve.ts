@@ -104,7 +104,7 @@ export async function run(options: Options): Promise<void> {
     const lines = [
       `Serving ${gate.robot} at ${service.url}. Ctrl-C stops the robot and the gate.`,
       `  ${'actions'.padEnd(10)} POST ${service.url}/v1/actions, with the token in ${options.gate}/planner.token`,
-      `  ${'mcp'.padEnd(10)} ${service.url}/mcp, with the same token; or run \`authguard mcp\``,
+      `  ${'mcp'.padEnd(10)} ${service.url}/mcp, with the same token; or run \`authguard mcp --gate ${options.gate}\``,
       ...attached.map(({ name, address }) => `  ${name.padEnd(10)} ${address}`),
     ];
     report(options, { robot: gate.robot, url: service.url, port: service.port, ...addresses }, lines.join('\n'));

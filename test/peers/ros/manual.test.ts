@@ -11,6 +11,7 @@ guide('docs/ros.md', async (reader) => {
   const printed = await reader.follow('Quick start');
   const configuration = JSON.parse(blocksOf('docs/ros.md', 'json')[0]);
   expect(printed).toContain(JSON.stringify(configuration));
+  expect(printed).toContain('authguard mcp --gate quickstart/gate');
   expect(printed).toMatch(/ok +stop.*is active, at version 2/s);
 
   const [command, ...args] = configuration.mcpServers.ros.args;
