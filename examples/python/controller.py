@@ -10,6 +10,7 @@ Replace `Robot` with calls to your own. The planner must have no other way to re
 import http.client
 import json
 import math
+import signal
 import sys
 import threading
 import time
@@ -132,5 +133,9 @@ if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(__doc__)
     url, token_file = sys.argv[1:]
+    # An exit passes through the `finally` that stops the robot; dying of a signal would not. Windows has no SIGHUP.
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda *_: sys.exit())
     with open(token_file) as file:
         Controller(url, file.read().strip(), Robot()).run()

@@ -1,4 +1,5 @@
 import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { request } from 'node:https';
 import { promisify } from 'node:util';
@@ -26,7 +27,7 @@ async function withController() {
   const said = [];
   controller.stdout.on('data', (chunk) => said.push(String(chunk)));
   await until(() => expect(said.join()).toContain('stopped'));
-  return { ...made, ...service, said };
+  return { ...made, ...service, controller, said };
 }
 
 test('the example agent loop and controller deliver, though the model is hijacked on the way', async () => {
@@ -60,6 +61,14 @@ test.each(['SIGKILL', 'SIGSTOP'])('the example controller stops by itself when t
   said.length = 0;
   child.kill(signal);
   await until(() => expect(said.join()).toContain('stopped'));
+});
+
+test.each(['SIGINT', 'SIGTERM', 'SIGHUP'])('the example controller stops the robot when %s ends it', async (signal) => {
+  const { ask, controller, said } = await withController();
+  expect((await ask('/v1/actions', go('far-away'))).decision).toBe('allow');
+  said.length = 0;
+  controller.kill(signal);
+  expect([await once(controller, 'close'), said.join()]).toEqual([[0, null], expect.stringContaining('stopped')]);
 });
 
 test("over TLS, the certificate's names are the server's", async () => {
