@@ -17,13 +17,11 @@ describe('clocks', () => {
 
   it('the system clock tells the date, and cancels a timer', async () => {
     const cancelled = vi.fn();
-    const before = systemClock.steady();
+    const [steady, date] = [systemClock.steady(), Date.now()];
     systemClock.after(1, cancelled)();
     await new Promise((done) => systemClock.after(5, done));
-    expect([cancelled.mock.calls, systemClock.steady() > before, systemClock.wall() <= Date.now()]).toEqual([
-      [],
-      true,
-      true,
-    ]);
+    expect([cancelled.mock.calls, systemClock.steady() > steady]).toEqual([[], true]);
+    expect(systemClock.wall()).toBeGreaterThanOrEqual(date);
+    expect(systemClock.wall()).toBeLessThanOrEqual(Date.now());
   });
 });

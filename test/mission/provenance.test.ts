@@ -42,7 +42,7 @@ describe('provenance', () => {
     ['meet at 2', { x: 7.25, y: 2 }, 'model'],
     ['?!', 'far', 'model'],
     [`${' '.repeat(16_384)}far`, 'far', 'model'],
-  ])('reads %.20j as showing %j by %s', async (text, to, label) => {
+  ])('labels a value by the text that showed it (%#)', async (text, to, label) => {
     const r = await rig({ allow: [go('bed')] });
     r.gate.link.observe('tool', text);
     expect((await r.does(go(to))).provenance.to).toBe(label);

@@ -72,7 +72,7 @@ test.each([
   [`x = "aa"; ${'x = x + x; '.repeat(60)}`, 'too large'],
   [`x = [1]; ${'x = [x, x]; '.repeat(30)}speak(x)`, 'too large'],
   [`wait(${'('.repeat(50)}1${')'.repeat(50)})`, 'nested more than'],
-  [`wait(${'['.repeat(20_000)}${']'.repeat(20_000)})`, ''],
+  [`wait(${'['.repeat(20_000)}${']'.repeat(20_000)})`, 'not valid Python'],
 ])('form %# is refused with its line', async (line, cause) => {
   const error = await read(`wait(1)\n${line}\n`).catch((thrown) => thrown);
   expect(error.problems).toMatchObject([{ line: 2, message: expect.stringContaining(cause) }]);
