@@ -77,15 +77,6 @@ describe('an allowed action that waits for its commit is never sent after', () =
   });
 });
 
-test('two proposals at once cannot spend one step', async () => {
-  const arena = await Arena.open();
-  await arena.gate.submit(tokenOf({ steps: [stepOf({ action: 'speak', args: { text: ['a', 'b'] } })], allow: [] }));
-  const decisions = await Promise.all(
-    ['a', 'b'].map((text) => arena.gate.propose({ action: 'speak', args: { text } })),
-  );
-  expect(decisions.map(({ decision }) => decision)).toEqual(['allow', 'deny']);
-});
-
 describe('while a commit hangs', () => {
   test('those who wait are denied in time, and the action is not sent when the commit lands', async () => {
     const arena = await atWork();

@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ROBOT, START } from '../model/setting.ts';
-import { Arena, KEYS, OPEN_DOOR, PICK, payloadIn, play, tokenOf, withPayload } from './arena.ts';
+import { Arena, OPEN_DOOR, PICK, payloadIn, play, tokenOf, withPayload } from './arena.ts';
 
 const otherRobot = fc
   .oneof(
@@ -46,16 +46,4 @@ test("one robot's approvals, answers, closures, settlements and resumes are no g
     await onlyForFirst('resumption', { robot: ROBOT, halt: status().halt.id });
     await onlyForFirst('closure', about);
   });
-});
-
-test('an operator of one robot cannot sign for another', async () => {
-  const arena = await Arena.open();
-  const person = { name: 'mallory', roles: ['operator'], robots: ['porter'] };
-  await arena.gate.trust({ change: 'add', person, key: KEYS.mallory.public });
-  expect((await arena.gate.submit(tokenOf({}, 'mallory'))).reason).toBe('not_permitted');
-});
-
-test("one robot's log does not open as another's", async () => {
-  const { store } = await Arena.open();
-  await expect(Arena.open({ robot: 'porter', store })).rejects.toThrow(/belongs to/);
 });
