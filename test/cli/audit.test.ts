@@ -6,6 +6,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { GateFolder } from '../../src/service/folder.ts';
 import { hostGate } from '../../src/service/host.ts';
 import { runCommand } from '../support/command.ts';
+import { neverStale } from '../support/never-stale.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 const commandIn =
@@ -32,6 +33,7 @@ const original = mkdtempSync(join(tmpdir(), 'authguard-'));
 afterAll(() => rmSync(original, { recursive: true }));
 beforeAll(async () => {
   cpSync('examples/ward', original, { recursive: true });
+  neverStale(join(original, 'site.yaml'));
   const run = commandIn(original);
   for (const line of [
     'key new operator --no-passphrase',

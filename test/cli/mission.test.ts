@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { GateFolder } from '../../src/service/folder.ts';
 import { withGate } from '../../src/service/reach.ts';
 import { MISSION, missionText, SITE } from '../authoring/ward.ts';
+import { neverStale } from '../support/never-stale.ts';
 import { workplace } from '../support/simulated-gate.ts';
 
 const KEY = ['--key', 'operator.key'];
@@ -11,6 +12,7 @@ async function desk(files = {}) {
   const place = workplace();
   for (const [name, text] of Object.entries({ 'site.yaml': SITE, 'mission.yaml': MISSION, ...files }))
     writeFileSync(place.path(name), text);
+  neverStale(place.path('site.yaml'));
   await place.must('key', 'new', 'operator', '--no-passphrase');
   const mission = (...args) => place.authguard('mission', ...args);
   const json = async (...args) => JSON.parse((await mission(...args, '--json')).stdout);

@@ -5,6 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { openGate } from '../../src/service/library.ts';
 import { MISSION, missionText, SITE } from '../authoring/ward.ts';
 import { COMMAND } from '../support/command.ts';
+import { neverStale } from '../support/never-stale.ts';
 import { workplace } from '../support/simulated-gate.ts';
 
 const INIT = ['--robot', 'medbot-01', '--site', 'site.yaml', '--operator', 'operator.pub'];
@@ -15,6 +16,7 @@ async function desk(files, people = []) {
   const place = workplace();
   for (const [name, text] of Object.entries({ 'site.yaml': SITE, 'mission.yaml': MISSION, ...files }))
     writeFileSync(place.path(name), text);
+  neverStale(place.path('site.yaml'));
   await Promise.all(['operator', ...people].map((name) => place.must('key', 'new', name, '--no-passphrase')));
   async function open(gate = 'gate') {
     await place.must('init', gate, ...INIT, ...people.flatMap((name) => ['--supervisor', `${name}.pub`]));
@@ -151,7 +153,6 @@ test('a plan on standard input has the limit of a file', async () => {
 
 test('interrupting a run stops the robot, and an unknown outcome is settled', async () => {
   const { authguard, must, open, path, status } = await desk({
-    'site.yaml': `${SITE}tolerance: { stale: 1h }\n`,
     'plan.jsonl': lines({ action: 'navigate', args: { to: 'pharmacy' } }),
   });
   await open();

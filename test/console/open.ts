@@ -5,9 +5,11 @@ import { onTestFinished } from 'vitest';
 import { completeMission, parseMission, readMission } from '../../src/authoring/mission.ts';
 import { openConsole } from '../../src/console/index.ts';
 import { signMission, signStatement } from '../../src/gate/statements.ts';
+import { GateFolder } from '../../src/service/folder.ts';
 import { hostGate } from '../../src/service/host.ts';
 import { initGate } from '../../src/service/init.ts';
 import { generateKey } from '../../src/signing/keys.ts';
+import { neverStale } from '../support/never-stale.ts';
 import { softPasskey } from '../support/passkey.ts';
 
 export const ORIGIN = 'https://gate.example';
@@ -28,7 +30,9 @@ export async function openWard(written?) {
   const scratch = mkdtempSync(join(tmpdir(), 'console-'));
   const key = generateKey();
   const people = [{ person: { name: 'operator', roles: ['operator'], robots: [robot] }, key: key.public }];
-  const folder = await initGate(join(scratch, 'gate'), { robot, site: 'examples/ward/site.yaml', people });
+  const made = await initGate(join(scratch, 'gate'), { robot, site: 'examples/ward/site.yaml', people });
+  neverStale(made.locate(made.config.site));
+  const folder = new GateFolder(made.path);
   const host = await hostGate(folder, 'run');
   const { gate } = host;
   const opened = openConsole(host, { origin: ORIGIN });

@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import { FILES } from '../../src/service/gate-files.ts';
 import { openGate } from '../../src/service/library.ts';
 import { runCommand } from '../support/command.ts';
+import { neverStale } from '../support/never-stale.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { Crew } from './crew.ts';
 import { inquestOnFolder } from './inquest.ts';
@@ -16,6 +17,7 @@ const runChild = childProgram();
 test('a restored backup stays halted until a resume, and what was spent stays spent after it', async () => {
   const cwd = scratchFolder();
   cpSync('examples/ward', cwd, { recursive: true });
+  neverStale(join(cwd, 'site.yaml'));
   const run = async (line) => {
     const { status, stdout, stderr } = await runCommand(cwd, line.split(' '));
     return { status, said: stdout + stderr };

@@ -8,12 +8,14 @@ let receiver = null;
 let sim = null;
 afterEach(() => Promise.all([receiver?.close(), sim?.gate.close()]));
 
+/** No pause of a busy machine runs these out. */
+const PATIENT = { timeout: 600_000, grace: 600_000 };
 const alert = (seq) => ({ kind: 'alert', alert: 'idle', subject: 'm', message: 'Idle.', seq, time: 0 });
 
 test("a real gate's stop, alert and halt arrive in order, without private fields", async () => {
   receiver = await listen((response) => response.end());
   sim = await simulate({ ...exampleOf('ward'), realTime: true });
-  const webhook = startWebhook(sim.gate.robot, { url: receiver.url, token: 'sesame' });
+  const webhook = startWebhook(sim.gate.robot, { ...PATIENT, url: receiver.url, token: 'sesame' });
   sim.gate.subscribe(webhook.listener);
   await sim.gate.propose({ action: 'navigate', args: { to: 'pharmacy' } });
   sim.world.push('station-103');
@@ -34,7 +36,7 @@ test('a failing receiver is tried again, a refusing one is not, and the next not
   const statuses = [503, 200, 404, 200];
   receiver = await listen((response) => response.writeHead(statuses.shift()).end());
   const warn = vi.fn();
-  const webhook = startWebhook('r', { url: receiver.url, retries: [1, 1], warn });
+  const webhook = startWebhook('r', { ...PATIENT, url: receiver.url, retries: [1, 1], warn });
   for (const seq of [1, 2, 3]) webhook.listener(alert(seq));
   await until(() => expect(receiver.requests).toHaveLength(4));
   await webhook.close();
@@ -49,7 +51,7 @@ test('a failing receiver is tried again, a refusing one is not, and the next not
 
 test('a flood keeps only the newest notices', async () => {
   receiver = await listen((response) => response.end());
-  const webhook = startWebhook('r', { url: receiver.url, grace: 60_000 });
+  const webhook = startWebhook('r', { ...PATIENT, url: receiver.url });
   for (let seq = 1; seq <= 1000; seq++) webhook.listener(alert(seq));
   await webhook.close();
   expect(receiver.requests).toHaveLength(256);
@@ -60,7 +62,7 @@ test('a receiver that never answers holds up neither the gate nor closing', asyn
   receiver = await listen(() => {});
   const example = exampleOf('ward');
   sim = await simulate({ ...example, mission: { ...example.mission, max_idle: 1000 } });
-  const webhook = startWebhook(sim.gate.robot, { url: receiver.url, timeout: 600_000, grace: 10 });
+  const webhook = startWebhook(sim.gate.robot, { ...PATIENT, url: receiver.url, grace: 10 });
   sim.gate.subscribe(webhook.listener);
   sim.pass(2000);
   await until(() => expect(receiver.requests).toHaveLength(1));

@@ -146,7 +146,11 @@ describe('a motion is stopped', () => {
   });
 
   test.each([[true], [false]])('when the distance budget is spent (real time: %s)', async (realTime) => {
-    await open({ mission: { budget: { distance: 5 } }, realTime, ...(!realTime && { clock: systemClock }) });
+    await open({
+      mission: { budget: { distance: 5 } },
+      realTime,
+      ...(!realTime && { clock: systemClock, site: { tolerance: { stale: '1h' } } }),
+    });
     const id = await start();
     if (realTime) sim.pass(20_000);
     await sim.gate.outcome(id);

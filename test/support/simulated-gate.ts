@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { runCommand } from './command.ts';
+import { neverStale } from './never-stale.ts';
 import { scratchFolder } from './scratch.ts';
 
 /** A folder that lasts for one test, and the built command run in it. */
@@ -17,7 +18,9 @@ export function workplace() {
 /** Makes a gate on the simulator there, as a user would. */
 export async function simulatedGate(site, robot, { must, authguard } = workplace()) {
   await must('key', 'new', 'operator', '--no-passphrase');
-  await must('init', 'gate', '--robot', robot, '--site', site, '--operator', 'operator.pub');
+  const made = await must('init', 'gate', '--robot', robot, '--site', site, '--operator', 'operator.pub', '--json');
+  const copy = JSON.parse(made).site;
+  neverStale(copy);
   return {
     async activate(mission) {
       await must(
@@ -25,7 +28,7 @@ export async function simulatedGate(site, robot, { must, authguard } = workplace
         'sign',
         mission,
         '--site',
-        site,
+        copy,
         '--key',
         'operator.key',
         '--yes',
