@@ -61,7 +61,7 @@ export async function rosRobot({ mappings = LAB_MAPPINGS, pace = 20, port = 0 } 
   onTestFinished(simulation.close);
   const isHarmless = ({ op, service, topic, msg }) =>
     /subscribe$|advertise$/.test(op) ||
-    /^\/rosapi\/(get_|topic_type)|cancel_goal$/.test(service) ||
+    /^\/rosapi(_node)?\/(get_|topic_type)|cancel_goal$/.test(service) ||
     (/cmd_vel$/.test(topic) && !/[1-9]/.test(JSON.stringify(msg)));
   return {
     ...simulation,
