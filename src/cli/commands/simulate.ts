@@ -34,8 +34,11 @@ async function run(options: Options): Promise<void> {
   const { simulateRobot } = await import('../../service/rosbridge-simulation.ts');
   const interrupted = signalled();
   const { url, port, close } = await simulateRobot(options);
+  const next = options.site
+    ? `give \`authguard init\` the same site and --driver ${url}`
+    : `authguard quickstart --driver ${url}`;
   const text = `A simulated robot is at ${url}. It obeys whoever connects. Ctrl-C ends it.
-Next, in another terminal: authguard quickstart --driver ${url}`;
+Next, in another terminal: ${next}`;
   report(options, { url, port }, text);
   await interrupted;
   await close();

@@ -32,7 +32,7 @@ export async function serve(options: Options): Promise<void> {
     const link = page?.signInLink();
     const lines = [
       `Serving ${counted(robots, 'robot')} at ${url}${served < robots ? `, ${served} of them from this process so far` : ''}. Ctrl-C stops the robots that it holds.`,
-      `  actions    POST ${url}/robots/NAME/v1/actions, with the token in ${options.fleet}/robots/NAME/planner.token`,
+      `  actions    POST ${options.advertise ?? url}/robots/NAME/v1/actions, with the token in ${options.fleet}/robots/NAME/planner.token`,
       ...(link ? [`  console    ${link}`] : []),
     ];
     report(options, { url, port, robots, served, console: link }, lines.join('\n'));
