@@ -127,25 +127,30 @@ export class Session {
   /** rosbridge picks a subscription's QoS from the publishers that exist then, so one that came first may hear nothing. */
   readonly #retry = (): void => {
     if (this.#settings.names.cmd_vel && !this.velocityType) void this.#survey();
-    if (this.#staticAlias) this.#state.send({ op: 'unsubscribe', topic: this.#staticAlias });
-    this.#staticAlias = undefined;
-    if (this.reader.locator.pose(performance.now())) return;
+    const { locator, topics } = this.reader;
+    if (locator.pose(performance.now())) return;
     const { tf_static: statics } = this.#settings.names;
-    for (const [topic, type] of this.reader.topics) {
-      // Each publisher of static transforms sends them once, so having heard one says nothing of the others.
-      if (this.#heard.has(topic) && topic !== statics) continue;
-      this.#state.send({ op: 'unsubscribe', topic });
-      this.#state.send({ op: 'subscribe', topic, type });
-    }
-    if (statics && this.rosapi) this.#askByAlias(statics);
+    for (const [topic, type] of topics) if (topic !== statics && !this.#heard.has(topic)) this.#renew(topic, type);
+    // A subscription that brought the whole chain is kept: one made while the robot is down would miss its next statics.
+    if (statics && !locator.hasChain) this.#askForStatics(statics);
   };
 
   /**
-   * rosbridge replays only one publisher's message to a client that joins another's subscription. The relative name
-   * gets a subscription of its own. It is the same topic where rosbridge is in the root namespace, as its rosapi is.
+   * Each publisher of static transforms sends them once, and rosbridge replays only one publisher's to a client that
+   * joins another's subscription. The relative name gets a subscription of its own. It is the same topic where
+   * rosbridge is in the root namespace, as its rosapi is.
    */
-  #askByAlias(topic: string): void {
+  #askForStatics(topic: string): void {
+    // Only a subscription that can bring them again would also bring a change to them.
+    this.reader.locator.forgetStatics();
+    this.#renew(topic, TYPES.tf_static);
+    if (!this.rosapi) return;
     this.#staticAlias = topic.slice(1);
-    this.#state.send({ op: 'subscribe', topic: this.#staticAlias, type: TYPES.tf_static });
+    this.#renew(this.#staticAlias, TYPES.tf_static);
+  }
+
+  #renew(topic: string, type: string): void {
+    this.#state.send({ op: 'unsubscribe', topic });
+    this.#state.send({ op: 'subscribe', topic, type });
   }
 }

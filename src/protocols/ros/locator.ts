@@ -40,6 +40,15 @@ export class Locator {
     return this.#odometry?.parent;
   }
 
+  /** Whether tf links the base to the site's frame, however long ago it said so. */
+  get hasChain(): boolean {
+    return this.#baseChain() !== undefined;
+  }
+
+  forgetStatics(): void {
+    for (const [child, { at }] of this.#links) if (at === Infinity) this.#links.delete(child);
+  }
+
   tf(message: unknown, at: number): void {
     const transforms = valueAt(message, 'transforms');
     for (const each of Array.isArray(transforms) ? transforms : []) {
@@ -69,18 +78,24 @@ export class Locator {
   }
 
   #locate(now: number): Transform | undefined {
-    const { base_frame: base, frame } = this.#settings;
+    const chain = this.#baseChain();
+    // A chain that has gone stale means that localisation has stopped, and nothing stands in for it.
+    if (chain) return this.#along(chain, now);
     const odometry = this.#odometry;
-    for (const candidate of base ? [base] : [odometry?.child ?? '', 'base_link', 'base_footprint']) {
-      const chain = this.#chain(candidate);
-      // A chain that has gone stale means that localisation has stopped, and nothing stands in for it.
-      if (chain) return this.#along(chain, now);
-    }
     const travelled = odometry && this.#along([odometry], now);
-    if (!travelled || odometry.parent === frame) return travelled;
+    if (!travelled || odometry.parent === this.#settings.frame) return travelled;
     if (!this.#fix?.odometry) return undefined;
     const since = compose(invert(this.#fix.odometry), travelled);
     return Math.hypot(...since.shift) > MAX_RECKONED ? undefined : compose(this.#fix.pose, since);
+  }
+
+  #baseChain(): Link[] | undefined {
+    const { base_frame: base } = this.#settings;
+    for (const candidate of base ? [base] : [this.#odometry?.child ?? '', 'base_link', 'base_footprint']) {
+      const chain = this.#chain(candidate);
+      if (chain) return chain;
+    }
+    return undefined;
   }
 
   /** The links from a frame up to the site's. */
