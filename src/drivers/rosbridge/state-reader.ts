@@ -27,6 +27,7 @@ export class StateReader {
   /** A sign is read again in each picture, and is recorded once. */
   readonly #lastTexts = new Map<string, string>();
   readonly #lasting = new Map<StateSetting, { readonly value: StateValue; readonly until: number }>();
+  #hasLocated = false;
 
   constructor(settings: RosSettings, stale: number, link: RobotLink, warn: (text: string) => void) {
     this.#settings = settings;
@@ -46,8 +47,8 @@ export class StateReader {
     else if (topic === names.tf) locator.tf(message, now);
     else if (topic === names.tf_static) locator.tf(message, Infinity);
     else if (topic === names.amcl_pose) locator.amcl(message);
-    if (topic === names.odom) this.#report({ pose: locator.pose(now) ?? null, ...motionIn(message) });
-    else if (topic === names.tf) this.#report({ pose: locator.pose(now) ?? null });
+    if (topic === names.odom) this.#report({ ...this.#pose(now), ...motionIn(message) });
+    else if (topic === names.tf) this.#report(this.#pose(now));
 
     for (const setting of state) if (setting.name === topic) this.#read(setting, message, now);
     for (const { name, source } of sensors) {
@@ -62,6 +63,16 @@ export class StateReader {
   refresh(): void {
     for (const [{ key }, { value, until }] of this.#lasting)
       if (performance.now() < until) this.#report({ [key]: value });
+  }
+
+  /**
+   * Transforms arrive one by one on a new connection, and meanwhile the last one's pose goes stale by itself. Calling
+   * it lost would halt a goal before the driver has found out whether its outcome is unknown.
+   */
+  #pose(now: number): StateReport {
+    const pose = this.locator.pose(now);
+    this.#hasLocated ||= pose !== undefined;
+    return this.#hasLocated ? { pose: pose ?? null } : {};
   }
 
   #read(setting: StateSetting, message: unknown, now: number): void {
