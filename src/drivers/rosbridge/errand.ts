@@ -5,6 +5,7 @@ import type { Frame } from '../../protocols/ros/frames.ts';
 import type { Mapping } from '../../protocols/ros/mapping.ts';
 import { type Message, valueAt } from '../../protocols/ros/message.ts';
 import { CANCEL, GOAL } from '../../protocols/ros/names.ts';
+import type { FixedMessage } from '../../protocols/ros/settings.ts';
 import { Connection } from './connection.ts';
 import { type StopLine, stopOf } from './stop-line.ts';
 import { signal, within } from './waiting.ts';
@@ -143,7 +144,7 @@ export class Errand {
       this.#connection.send({ op: 'publish', topic: stop.name, msg: stop.message });
       return void (await stops.deliver(stop));
     }
-    for (const start = performance.now(); performance.now() - start < RECALL_PATIENCE; ) {
+    for (let start = performance.now(); performance.now() - start < RECALL_PATIENCE; ) {
       if (this.#answer && mapping.kind === 'action') return;
       const wasQuiet = performance.now() - this.#lastSign > QUIET;
       const wasAnswered = this.#answer !== undefined;
@@ -151,11 +152,18 @@ export class Errand {
       const caught = valueAt(reply, 'values.goals_canceling.0') !== undefined;
       this.#wasCaught ||= caught;
       if (stops.isClosed || (this.#answer && mapping.kind === 'action')) return;
-      if ((reply && !caught && wasQuiet) || (reply && wasAnswered)) return;
+      if (this.#hasArrived(stop, reply) && ((!caught && wasQuiet) || wasAnswered)) return;
+      // A goal goes on while rosbridge is down, however long that takes.
+      if (stops.isOutOfReach && !this.#answer && !this.#connection.isOpen) start = performance.now();
       await (this.#answer ? sleep(RECALL_INTERVAL) : within(RECALL_INTERVAL, this.#answered.given));
     }
-    // A robot that is out of reach is stopped when it is back.
+    // A server that is not found again has gone with its goal.
     if (this.#connection.isOpen) halt(`The robot did not confirm that ${mapping.name} was cancelled.`);
+  }
+
+  /** For some seconds after it starts, rosbridge says that servers which it has not yet found do not exist. */
+  #hasArrived({ kind }: FixedMessage, reply: Frame | undefined): boolean {
+    return reply !== undefined && (kind !== 'service' || reply.result !== false || this.#connection.isOpen);
   }
 }
 

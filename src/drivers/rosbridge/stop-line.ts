@@ -15,6 +15,8 @@ export function stopOf({ kind, name, stop }: Mapping): FixedMessage | undefined 
 
 /** The connection that carries only stops, so that none waits behind a goal or an image. */
 export class StopLine {
+  /** Whether the last call found no rosbridge, as opposed to a server that hangs. */
+  isOutOfReach = false;
   readonly #url: string;
   #connection: Connection | undefined;
   #isClosed = false;
@@ -52,6 +54,7 @@ export class StopLine {
   async #call(service: string, args: Message): Promise<Frame | undefined> {
     const line = this.#line();
     const reply = await line?.call(service, args, PATIENCE);
+    this.isOutOfReach = !reply && !line?.isOpen;
     if (!reply) line?.close();
     return reply;
   }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { openPort } from '../../../src/service/rosbridge-port.ts';
@@ -98,6 +99,30 @@ describe('the rosbridge driver', () => {
     await until(() => expect(driver.session && !robot.world.busy).toBe(true));
     const reconnection = robot.frames.findLastIndex(({ op }) => op === 'subscribe');
     expect(robot.commands().filter((frame) => robot.frames.indexOf(frame) > reconnection)).toEqual([]);
+  });
+
+  test('ends a goal that outlived rosbridge, although the new one is slow to find its server', async () => {
+    let isFound = true;
+    let misses = 0;
+    const { robot, line, gate, driver } = await behindCable((frame, forward, end) => {
+      if (isFound || !frame.service?.endsWith('cancel_goal')) return forward();
+      if (frame.service.startsWith('/navigate_to_pose')) misses++;
+      end.send(JSON.stringify({ op: 'service_response', id: frame.id, result: false, values: 'does not exist' }));
+    }, 0.05);
+    const { id } = await gate.propose(FAR);
+    await until(() => expect(robot.world.busy).toBe(true));
+    line.cut();
+    expect(await gate.outcome(id)).toMatchObject({ outcome: 'unknown' });
+    // Longer than the driver waits for a server that it can reach.
+    await sleep(8500);
+    isFound = false;
+    line.mend();
+    await until(() => expect(driver.session).toBeDefined());
+    // More than the stops that follow every connection.
+    await until(() => expect(misses).toBeGreaterThan(5));
+    expect(robot.world.busy).toBe(true);
+    isFound = true;
+    await until(() => expect(robot.world.busy).toBe(false));
   });
 
   test('cancels a goal whose own connection is lost', async () => {
