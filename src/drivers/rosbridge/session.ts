@@ -12,6 +12,8 @@ import { within } from './waiting.ts';
 const PATIENCE = 2000;
 const REVIEW_INTERVAL = 250;
 const RETRY_INTERVAL = 3000;
+/** rosapi may be found well after rosbridge starts. Where there is none, each try is an error in rosbridge's log. */
+const ROSAPI_TRIES = 20;
 
 /**
  * One spell of being connected: a connection on which state arrives, and one on which commands are published. Nothing
@@ -33,6 +35,7 @@ export class Session {
   readonly #state: Connection;
   readonly #heard = new Set<unknown>();
   readonly #mayCommand: boolean;
+  #rosapiTries = ROSAPI_TRIES;
   #staticAlias: string | undefined;
   #onVelocity: ((message: unknown) => void) | undefined;
 
@@ -89,6 +92,16 @@ export class Session {
 
   async #survey(): Promise<boolean> {
     const { cmd_vel: topic } = this.#settings.names;
+    await this.#findRosapi();
+    const type = topic && (await this.#askVelocityType(topic));
+    if (type && !this.velocityType) {
+      this.velocityType = type;
+      if (this.#mayCommand) this.#advertise(topic, type);
+    }
+    return (await this.commands.opened) && !this.commands.isClosed && !this.#state.isClosed;
+  }
+
+  async #findRosapi(): Promise<void> {
     for (const prefix of this.rosapi ? [] : ['/rosapi', '/rosapi_node']) {
       const reply = await this.#state.call(`${prefix}/get_ros_version`, {}, PATIENCE);
       const distro = valueAt(reply, 'values.distro');
@@ -97,12 +110,6 @@ export class Session {
       this.distro = this.#settings.distro ?? (distro.toLowerCase() || DEFAULT_DISTRO);
       break;
     }
-    const type = topic && (await this.#askVelocityType(topic));
-    if (type && !this.velocityType) {
-      this.velocityType = type;
-      if (this.#mayCommand) this.#advertise(topic, type);
-    }
-    return (await this.commands.opened) && !this.commands.isClosed && !this.#state.isClosed;
   }
 
   /** rosbridge drops a message of the wrong type without a word, so the type is never guessed. */
@@ -127,6 +134,7 @@ export class Session {
   /** rosbridge picks a subscription's QoS from the publishers that exist then, so one that came first may hear nothing. */
   readonly #retry = (): void => {
     if (this.#settings.names.cmd_vel && !this.velocityType) void this.#survey();
+    else if (this.#rosapiTries-- > 0) void this.#findRosapi();
     const { locator, topics } = this.reader;
     if (locator.pose(performance.now())) return;
     const { tf_static: statics } = this.#settings.names;

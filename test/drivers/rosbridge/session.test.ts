@@ -23,7 +23,7 @@ const RETRY = 3000;
  * A session with a rosbridge that treats static transforms as 2.1.0 and 3.3.1 do. A subscription made while they have
  * no publisher never hears any. Where a `viewer` has subscribed first, /tf_static replays one publisher's, or is deaf.
  */
-async function connected(statics, viewer?: 'late' | 'early') {
+async function connected(statics, viewer?: 'late' | 'early', rosapi = { runs: true }) {
   vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval', 'performance'] });
   onTestFinished(() => void vi.useRealTimers());
   const listeners = new Map();
@@ -34,7 +34,8 @@ async function connected(statics, viewer?: 'late' | 'early') {
       const { op, id, topic } = JSON.parse(`${data}`);
       const send = (frame) => socket.send(JSON.stringify(frame));
       const publish = (msg) => send({ op: 'publish', topic, msg });
-      if (op === 'call_service') send({ op: 'service_response', id, result: true, values: { distro: 'kilted' } });
+      const values = rosapi.runs ? { distro: 'kilted' } : 'Service does not exist';
+      if (op === 'call_service') send({ op: 'service_response', id, result: rosapi.runs, values });
       if (op === 'unsubscribe') listeners.delete(topic);
       if (op !== 'subscribe') return;
       state = socket;
@@ -46,7 +47,7 @@ async function connected(statics, viewer?: 'late' | 'early') {
     }),
   );
   onTestFinished(close);
-  const settings = standardSettings();
+  const settings = { ...standardSettings(), stamped: true };
   const deaf = { state() {}, outcome() {}, observe() {}, halt() {} };
   const session = new Session(url, settings, [], new StateReader(settings, 2000, deaf, () => {}));
   onTestFinished(() => session.close());
@@ -55,6 +56,7 @@ async function connected(statics, viewer?: 'late' | 'early') {
   const pong = () => new Promise((resolve) => state.once('pong', resolve).ping());
   const settle = () => pong().then(pong);
   return {
+    session,
     /** The robot's publishers of static transforms from now on. */
     restart(next) {
       statics = next;
@@ -101,4 +103,13 @@ test('static transforms from before a restart do not complete the chain of the n
   expect(await robot.locate()).toBeUndefined();
   await robot.retry();
   expect(await robot.locate()).toBe(6);
+});
+
+test('a rosapi that starts after rosbridge is still asked for the distribution', async () => {
+  const rosapi = { runs: false };
+  const robot = await connected([], undefined, rosapi);
+  expect(robot.session.distro).toBe('jazzy');
+  rosapi.runs = true;
+  await robot.retry();
+  expect(robot.session.distro).toBe('kilted');
 });
