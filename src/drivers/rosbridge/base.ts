@@ -40,17 +40,27 @@ export class Base {
   connect(session: Session): void {
     const stop = (): void => {
       this.#nextZero = 0;
-      this.rest();
+      if (this.holder === undefined) this.rest();
       this.#sweepNext();
     };
     this.#session = session;
-    this.release();
-    this.#reminders = REMINDERS.map((delay) => setTimeout(stop, delay));
+    this.forget();
+    const remind = (): void => {
+      this.#reminders.shift();
+      stop();
+    };
+    this.#reminders = REMINDERS.map((delay) => setTimeout(remind, delay));
     stop();
   }
 
-  /** Lets the robot act again. */
+  /** Lets the robot take a goal, which a later sweep would cancel. So those that are still to come are made now. */
   release(): void {
+    if (this.#reminders.length > 0) this.#sweepNext();
+    this.forget();
+  }
+
+  /** Drops the stops that are still to come. */
+  forget(): void {
     this.#reminders.splice(0).forEach(clearTimeout);
   }
 

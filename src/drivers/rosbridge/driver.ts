@@ -129,7 +129,7 @@ export class RosbridgeDriver implements Driver, Topics {
     this.#link = undefined;
     clearTimeout(this.#retry);
     this.#feeds.close();
-    this.#base.release();
+    this.#base.forget();
     this.stop();
     const endings = [...this.#errands.values()].map(({ ended }) => ended);
     const hasLeft = await within(
@@ -188,7 +188,6 @@ export class RosbridgeDriver implements Driver, Topics {
   #dispatch(command: Command, session: Session): void {
     const { id, action, args } = command;
     const candidates = this.#mappings.filter((mapping) => mapping.action === action);
-    this.#base.release();
     const situation = { distro: session.distro, pose: session.reader.locator.pose(performance.now()) };
     for (const mapping of candidates) {
       const isBase = mapping.name === this.settings.names.cmd_vel;
@@ -204,6 +203,7 @@ export class RosbridgeDriver implements Driver, Topics {
 
   #begin(command: Command, mapping: Mapping, message: Message, { commands }: Session): void {
     const { id, type } = command;
+    this.#base.release();
     const ending = [...this.#errands.values()].flatMap(({ isEnding, ended }) => (isEnding ? ended : []));
     // Each connection costs rosbridge a thread, so goals that replace each other in a flood never get as far as one.
     const isHasty = mapping.kind !== 'topic' && performance.now() < this.#lastBegun + HASTE;

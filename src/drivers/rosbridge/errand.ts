@@ -146,11 +146,13 @@ export class Errand {
     }
     for (let start = performance.now(); performance.now() - start < RECALL_PATIENCE; ) {
       if (this.#answer && mapping.kind === 'action') return;
-      const wasQuiet = performance.now() - this.#lastSign > QUIET;
+      const asked = performance.now();
       const wasAnswered = this.#answer !== undefined;
       const reply = await stops.deliver(stop);
       const caught = valueAt(reply, 'values.goals_canceling.0') !== undefined;
       this.#wasCaught ||= caught;
+      // After the reply, so that feedback which waited while this process was paused is not taken for silence.
+      const wasQuiet = asked - this.#lastSign > QUIET;
       if (stops.isClosed || (this.#answer && mapping.kind === 'action')) return;
       if (this.#hasArrived(stop, reply) && ((!caught && wasQuiet) || wasAnswered)) return;
       // A goal goes on while rosbridge is down, however long that takes.

@@ -213,7 +213,7 @@ commands:
     expect(await act('drive', { speed: 0.1, turn_rate: 0.5 })).toMatchObject({ outcome: 'failed' });
   });
 
-  test('halts if a goal goes on although it is cancelled', async () => {
+  test('halts if a goal goes on although it is cancelled, even after a pause', async () => {
     let stubborn: NodeJS.Timeout;
     onTestFinished(() => clearInterval(stubborn));
     const { gate } = await behindCable((frame, forward, end) => {
@@ -223,6 +223,8 @@ commands:
     await gate.propose(FAR);
     await until(() => expect(stubborn).toBeDefined());
     gate.stop();
+    await sleep(300);
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1700);
     await until(() => expect(gate.status().halt?.message).toMatch(/did not confirm/));
   });
 
