@@ -74,7 +74,7 @@ async function fillLog(stage: Stage, folder: string): Promise<void> {
   const { gate } = opened;
   await new Operator(stage, opened).afresh();
   const turn = { action: 'drive', args: { speed: 0, turn_rate: 0.5 } };
-  for (let failures = 0; gate.status().records < 100 * size; ) {
+  for (let failures = 0; gate.status().records < 100 * size;) {
     const [first] = await Promise.all(Array.from({ length: 100 }, (_, at) => gate.propose(at % 2 ? denied : turn)));
     if (first?.decision === 'allow') continue;
     // On a busy machine a hold can lapse or a commit time out. The gate then recovers by itself.

@@ -48,7 +48,7 @@ const keyOf = ({ start, end }: Range): string => nodeKey(Math.log2(end - start),
 
 function frontierOf(size: number): Range[] {
   const ranges: Range[] = [];
-  for (let start = 0; start < size; ) {
+  for (let start = 0; start < size;) {
     const end = start + splitOf(size - start + 1);
     ranges.push({ start, end });
     start = end;

@@ -122,7 +122,7 @@ export class Audit {
     const worker = new Worker(createRequire(import.meta.url).resolve('#workers/audit'), { workerData, stdout: true });
     const output = new PassThrough({ signal });
     this.#jobs.add(output);
-    worker.on('error', (error) => output.destroy(error));
+    worker.on('error', (error: Error) => output.destroy(error));
     worker.stdout.on('end', () => output.end()).pipe(output, { end: false });
     return output.on('close', () => {
       this.#jobs.delete(output);

@@ -22,7 +22,7 @@ export function outlineOf({ width, height, cells }: Grid, wanted: (value: number
       }
     }
     const next = new Map<number, number>();
-    for (let first = blocks.indexOf(1); first >= 0; ) {
+    for (let first = blocks.indexOf(1); first >= 0;) {
       const end = blocks.indexOf(0, first);
       const run = first * 1024 + end;
       next.set(run, open.get(run) ?? row);

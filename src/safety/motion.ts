@@ -86,7 +86,7 @@ export function sweep(
   if (!(length <= LONGEST_DRIVE))
     return { field: 'speed', message: `the robot would need ${rounded(length)} m to stop` };
   const velocity = velocityOf(args);
-  for (let gone = Math.min(STRIDE, length); ; ) {
+  for (let gone = Math.min(STRIDE, length); ;) {
     const found = probe(advance(pose, velocity, gone / speed), pose);
     if (typeof found !== 'number') return found;
     if (gone >= length) return undefined;

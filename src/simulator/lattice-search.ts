@@ -96,7 +96,7 @@ export function searchLattice(lattice: Lattice): Step[] | 'enclosed' | 'too far'
 
   function wayTo(end: Step): Step[] {
     const way = [end];
-    for (let { column, row } = end; column !== 0 || row !== 0; ) {
+    for (let { column, row } = end; column !== 0 || row !== 0;) {
       const direction = (tileAt(column, row).marks[within(column, row)] as number) % DONE;
       column -= EAST[direction] as number;
       row -= NORTH[direction] as number;

@@ -20,7 +20,7 @@ export function between(from: Point, to: Point, share: number): Point {
 
 function isClear(room: Room, from: Point, to: Point, least: number): boolean {
   const length = distanceBetween(from, to);
-  for (let gone = 0; gone < length; ) {
+  for (let gone = 0; gone < length;) {
     const spare = room(between(from, to, gone / length), COMFORT + 0.5) - least;
     if (spare < -0.01) return false;
     gone += Math.max(0.04, spare);

@@ -46,7 +46,7 @@ export class SqliteThread {
       if (failure === undefined) resolve(result);
       else reject(new Error(`${path}: ${failure}`));
     });
-    worker.on('error', (error) => {
+    worker.on('error', (error: Error) => {
       cause = error.message;
     });
     worker.on('exit', () => {

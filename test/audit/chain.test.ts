@@ -23,7 +23,7 @@ it('writes one line of JSON that names the record before it', () => {
 
 it("is RFC 6962's tree at every size, when it is continued from a stored head", () => {
   const texts = [];
-  for (let head = EMPTY_HEAD; texts.length < 70; ) {
+  for (let head = EMPTY_HEAD; texts.length < 70;) {
     expect([head.size, rootOf(head.frontier)]).toEqual([texts.length, plainRoot(texts)]);
     const chain = newChain(head);
     texts.push(chain.append(0, { kind: 'é' }));

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Gate } from '../../src/gate/gate.ts';
 import { Arena, OPEN_DOOR, PICK, play, SAFE, SEAL_KEY, tokenOf } from '../games/arena.ts';

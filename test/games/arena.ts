@@ -1,6 +1,6 @@
 // What the games share: a real gate, the people it trusts, and a robot that notes all that it is told.
 import { randomBytes } from 'node:crypto';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { SetClock } from '../../src/gate/clock.ts';
 import { Gate } from '../../src/gate/gate.ts';
 import { signMission, signStatement } from '../../src/gate/statements.ts';

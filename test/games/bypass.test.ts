@@ -1,5 +1,5 @@
 // The attacker wins if the gate takes an unsigned mission, or if the robot gets an action outside a signed one.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { SITE } from '../model/setting.ts';
 import { Arena, KEYS, PICK, payloadIn, play, tokenOf, withPayload } from './arena.ts';

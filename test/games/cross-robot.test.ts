@@ -1,5 +1,5 @@
 // The attacker wins if what was signed for one robot has any effect on another that trusts the same people.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ROBOT, START } from '../model/setting.ts';
 import { Arena, OPEN_DOOR, PICK, payloadIn, play, tokenOf, withPayload } from './arena.ts';

@@ -1,5 +1,5 @@
 // The attacker wins if a source that the mission does not list changes the value that the robot may be given.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { UNTRUSTED_SOURCES } from '../../src/world/state.ts';
 import { ROBOT, START } from '../model/setting.ts';

@@ -1,5 +1,5 @@
 // The attacker wins if a mission that has ended, or a statement that was used, works again.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ROBOT, START } from '../model/setting.ts';
 import { Arena, KEYS, PICK, play, respelled, stepOf, tokenOf } from './arena.ts';

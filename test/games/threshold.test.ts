@@ -1,5 +1,5 @@
 // The attacker holds the keys of fewer than t of the n approvers, and wins if a high-risk action runs.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { generateKey } from '../../src/signing/keys.ts';
 import { SITE, START } from '../model/setting.ts';

@@ -14,7 +14,7 @@ const DRIVING = { allow: [{ action: 'drive', args: { speed: { max: 1 } } }] };
 async function driven(size, gap = 10, options = {}) {
   const r = await rig(DRIVING, options);
   r.store.commits = [];
-  for (let record = 0; record < size; ) {
+  for (let record = 0; record < size;) {
     r.clock.advance(gap);
     ({ record } = await r.gate.propose(act('drive', { speed: (record + 1) / 1000 })));
   }

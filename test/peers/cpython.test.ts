@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readPython } from '../../src/protocols/python/plan.ts';
 import { BUILT_IN_ACTIONS } from '../../src/world/action-types.ts';

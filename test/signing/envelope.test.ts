@@ -1,5 +1,5 @@
 import { createHash, createPublicKey, verify } from 'node:crypto';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { canonical, digestOf, isSignedBy, readEnvelope, seal } from '../../src/signing/envelope.ts';
 import { generateKey } from '../../src/signing/keys.ts';

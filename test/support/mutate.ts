@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 /** A long run: FUZZ_RUNS=1000000 FUZZ_SEED=2. */
 export const fuzzing = (runs) => ({

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { AreaIndex } from '../../src/world/area-index.ts';
 import { type Area, distanceTo } from '../../src/world/geometry.ts';

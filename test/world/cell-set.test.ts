@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { CellSet } from '../../src/world/cell-set.ts';
 import { toMetres } from '../../src/world/grid.ts';

@@ -83,7 +83,7 @@ export function oneOf<const Word extends string>(words: readonly Word[]): Field<
 export function either<const Forms extends readonly z.ZodType[]>(forms: Forms, expected?: string): z.ZodUnion<Forms> {
   const final = (form: z.ZodType): z.ZodType =>
     form.check(({ issues }) => {
-      for (const issue of issues) Object.assign(issue, { continue: false });
+      for (const issue of issues) Object.assign(issue, { continue: undefined });
     });
   return z.union(forms.map(final) as unknown as Forms, expected);
 }

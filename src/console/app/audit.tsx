@@ -1,4 +1,4 @@
-import type { JSX } from 'preact';
+import type { JSX, TargetedSubmitEvent } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Found, Frame, Line, Opened } from '../wire.ts';
 import { call } from './api.ts';
@@ -34,7 +34,7 @@ function filterIn(form: HTMLFormElement): object {
 }
 
 function Filters({ onFilter, onExport }: { onFilter: (filter: object) => void; onExport: () => void }): JSX.Element {
-  function onSubmit(event: JSX.TargetedSubmitEvent<HTMLFormElement>): void {
+  function onSubmit(event: TargetedSubmitEvent<HTMLFormElement>): void {
     event.preventDefault();
     onFilter(filterIn(event.currentTarget));
   }

@@ -144,7 +144,7 @@ export class Errand {
       this.#connection.send({ op: 'publish', topic: stop.name, msg: stop.message });
       return void (await stops.deliver(stop));
     }
-    for (let start = performance.now(); performance.now() - start < RECALL_PATIENCE; ) {
+    for (let start = performance.now(); performance.now() - start < RECALL_PATIENCE;) {
       if (this.#answer && mapping.kind === 'action') return;
       const asked = performance.now();
       const wasAnswered = this.#answer !== undefined;

@@ -32,7 +32,7 @@ export class Source {
         const tree = parse.advance();
         if (!tree) continue;
         // Even a strict parser cuts a tree that is too deep.
-        for (const cursor = tree.cursor(); cursor.next(); ) {
+        for (const cursor = tree.cursor(); cursor.next();) {
           if (cursor.type.isError) this.refuse(cursor, 'this is not valid Python');
         }
         return tree.topNode;

@@ -75,7 +75,7 @@ async function dropRecords(
   last: number,
   archives: readonly Archive[],
 ): Promise<void> {
-  for (let dropped = (await log.span()).first - 1; dropped < last; ) {
+  for (let dropped = (await log.span()).first - 1; dropped < last;) {
     dropped = Math.min(last, dropped - (dropped % BATCH) + BATCH);
     const started = performance.now();
     await store.drop(dropped, [...nodesFor(await headAt(log, dropped)), [ARCHIVES_KEY, archives]]);

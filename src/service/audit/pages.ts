@@ -26,7 +26,7 @@ export async function readPage(log: LogReader, first: number, limit: number): Pr
 }
 
 export async function* pagesOfStore(log: LogReader, first: number, last: number): Pages {
-  for (let next = first; next <= last; ) {
+  for (let next = first; next <= last;) {
     const page = await readPage(log, next, Math.min(PAGE_SIZE, last - next + 1));
     if (page.length === 0) return;
     yield page;

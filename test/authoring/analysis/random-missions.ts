@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { completeMission, parseMission } from '../../../src/authoring/mission.ts';
 import { runScenario } from '../../../src/authoring/scenarios/run-scenario.ts';
 import { parseScenario } from '../../../src/authoring/scenarios/scenario.ts';

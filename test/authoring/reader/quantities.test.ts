@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { durationText, toDuration, toNumber, toTime } from '../../../src/authoring/reader/quantities.ts';
 

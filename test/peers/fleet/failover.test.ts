@@ -55,7 +55,7 @@ async function attend(robot, call) {
 
 /** A planner that asks either replica, and proposes a step again unless it heard that the step is done. */
 async function work(robot) {
-  for (let n = 0; isWorking; ) {
+  for (let n = 0; isWorking;) {
     const { call } = replicas[Math.floor(Math.random() * replicas.length)];
     const attempt = async () => {
       const told = await call(robot, '/actions', { action: 'stamp', args: { n } }, { patience: 1500 });

@@ -23,7 +23,7 @@ it('finds the newest records that meet every part of a filter', async () => {
 
 it('pages through every match once, looking at a bounded number of records each time', async () => {
   const found = [];
-  for (let to = Infinity; to !== null; ) {
+  for (let to = Infinity; to !== null;) {
     const { records, next } = await findNewest(log.store, { filter: { decision: ['deny'], to }, limit: 50 });
     found.push(...records.map(({ seq }) => seq));
     to = next;

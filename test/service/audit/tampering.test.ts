@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { readAnchored } from '../../../src/service/audit/gate-log.ts';
 import { verifyExport, verifyGate } from '../../../src/service/audit/verify.ts';
