@@ -25,7 +25,7 @@ function verify(bench: Bench, folder: GateFolder, size: number): { seconds: numb
   return { seconds, megabytes: Number(stderr) / 1024 };
 }
 
-/** The floor gets the store's own reader, which is quicker than libsql's row-by-row interface, and no start-up. */
+/** The floor gets the store's own reader, and no start-up. */
 async function readAndHash(folder: GateFolder): Promise<number> {
   const log = await folder.openReader();
   const start = performance.now();

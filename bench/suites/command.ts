@@ -9,7 +9,7 @@ import { type Bench, race, type Timing } from '../measure.ts';
 const SIGN = 'mission sign mission.yaml --key operator.key --yes --out';
 
 const CRYPTO = "require('node:crypto').hash('sha256', '');";
-const LOG = "new (require('libsql'))('gate/log.db').prepare('SELECT 1 FROM owner').get();";
+const LOG = "new (require('node:sqlite').DatabaseSync)('gate/log.db').prepare('SELECT 1 FROM owner').get();";
 const THREAD = "new (require('node:worker_threads').Worker)('./log.cjs'); require('node:net');";
 const MAP = "require('pngjs').PNG.sync.read(require('node:fs').readFileSync('map.png'));";
 const LIBRARIES = `
@@ -46,7 +46,7 @@ async function writeFloors(folder: string): Promise<void> {
     const input = join(folder, `${name}.js`);
     writeFileSync(input, source);
     const output = { file: join(folder, `${name}.cjs`), format: 'cjs', comments: false } as const;
-    await build({ input, platform: 'node', external: ['libsql', 'pngjs', './files.cjs'], output });
+    await build({ input, platform: 'node', external: ['pngjs', './files.cjs'], output });
   }
 }
 

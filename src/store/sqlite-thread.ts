@@ -27,7 +27,7 @@ export class SqliteThread {
     });
   }
 
-  /** For when nothing waits. libsql lets go of a file only when its thread ends. */
+  /** For when nothing waits. */
   async end(): Promise<void> {
     const worker = this.#worker;
     if (!worker) return;

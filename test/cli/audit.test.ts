@@ -1,7 +1,8 @@
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import Database from 'libsql';
+import { DatabaseSync } from 'node:sqlite';
+
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { GateFolder } from '../../src/service/folder.ts';
 import { hostGate } from '../../src/service/host.ts';
@@ -51,7 +52,7 @@ function usedGate() {
   const folder = scratchFolder();
   cpSync(original, folder, { recursive: true });
   const at = (file) => join(folder, file);
-  return { run: commandIn(folder), at, sql: (text) => new Database(at('gate/log.db')).exec(text) };
+  return { run: commandIn(folder), at, sql: (text) => new DatabaseSync(at('gate/log.db')).exec(text) };
 }
 
 describe('audit', () => {

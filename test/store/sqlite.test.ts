@@ -1,7 +1,8 @@
 import { copyFileSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import Database from 'libsql';
+import { DatabaseSync } from 'node:sqlite';
+
 import { afterAll, expect, it } from 'vitest';
 import { openSqliteReader, openSqliteStore } from '../../src/store/sqlite.ts';
 import { storeContract } from '../support/store-contract.ts';
@@ -61,7 +62,7 @@ it('answers for the key that was asked, after a read has failed', async () => {
   const { path, store, commit } = await owned();
   await commit(1, ['a'], Object.entries({ spent: 1 }));
   await store.get('unspent');
-  const other = new Database(path);
+  const other = new DatabaseSync(path);
   other.exec('ALTER TABLE kept RENAME TO hidden');
   await expect(store.get('unspent')).rejects.toThrow('no such table');
   other.exec('ALTER TABLE hidden RENAME TO kept');
@@ -79,7 +80,7 @@ it('gives two owners that create one log at once different epochs', async () => 
 it('reads a record that was overwritten with bytes that are not text', async () => {
   const { path, store, commit } = await owned();
   await commit(1, ['a', 'b']);
-  new Database(path).exec("UPDATE records SET text = CAST(x'61ff0062' AS TEXT) WHERE seq = 1");
+  new DatabaseSync(path).exec("UPDATE records SET text = CAST(x'61ff0062' AS TEXT) WHERE seq = 1");
   expect(await store.read(1, 5)).toEqual(['a\ufffd\0b', 'b']);
   await store.close();
 });
@@ -87,10 +88,10 @@ it('reads a record that was overwritten with bytes that are not text', async () 
 it.each([openSqliteStore, openSqliteReader])('refuses a file that is not its own: %o', async (open) => {
   const [junk, foreign] = [newPath(), newPath()];
   writeFileSync(junk, 'not a database, though long enough to be taken for the start of one'.repeat(9));
-  new Database(foreign).exec('CREATE TABLE other (a)');
+  new DatabaseSync(foreign).exec('CREATE TABLE other (a)');
   const { path: newer, store } = await owned();
   await store.close();
-  new Database(newer).exec('PRAGMA user_version = 2');
+  new DatabaseSync(newer).exec('PRAGMA user_version = 2');
 
   await expect(open(junk)).rejects.toThrow(`${junk}: file is not a database`);
   await expect(open(foreign)).rejects.toThrow('not an AuthGuard-R log');
