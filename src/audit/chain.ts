@@ -74,8 +74,7 @@ export function readRecord(text: string, sealKey?: Buffer): LogRecord {
   const { v, prev: _prev, sealed, ...record } = JSON.parse(text);
   if (v !== RECORD_VERSION) throw new Error(`a record is in format ${v}, and this program reads ${RECORD_VERSION}`);
   if (sealKey === undefined || sealed === undefined) return record;
-  const seal = seals.get(sealKey) ?? new Seal(sealKey);
-  seals.set(sealKey, seal);
+  const seal = seals.getOrInsertComputed(sealKey, () => new Seal(sealKey));
   const start = text.lastIndexOf(SEALED) + SEALED.length;
   const plain = text.endsWith('"}') ? seal.open(text.slice(0, start), text.slice(start, -2)) : undefined;
   if (plain === undefined) {

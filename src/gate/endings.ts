@@ -29,7 +29,7 @@ export class Endings {
   /** A number stands for the action that an approved request became. */
   readonly #recent = new Map<number, Ending | number>();
   readonly #order: number[] = [];
-  readonly #awaited = new Map<number, { ended: Promise<Ending>; resolve(ending: Ending | Promise<Ending>): void }>();
+  readonly #awaited = new Map<number, PromiseWithResolvers<Ending>>();
   #oldest = 0;
 
   note({ entries, ledger }: Decided): void {
@@ -62,14 +62,7 @@ export class Endings {
   }
 
   #wait(id: number): Promise<Ending> {
-    const awaited = this.#awaited.get(id);
-    if (awaited) return awaited.ended;
-    let resolve: (ending: Ending | Promise<Ending>) => void;
-    const ended = new Promise<Ending>((settle) => {
-      resolve = settle;
-    });
-    this.#awaited.set(id, { ended, resolve: (ending) => resolve(ending) });
-    return ended;
+    return this.#awaited.getOrInsertComputed(id, () => Promise.withResolvers()).promise;
   }
 
   #end(id: number, ending: Ending | number): void {

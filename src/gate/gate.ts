@@ -90,9 +90,7 @@ export class Gate {
     this.#owner = owner;
     if (listener) owner.listeners.add(listener);
     this.#pipeline = new Pipeline(owner, this.#setting, clock);
-    this.fenced = new Promise((resolve) => {
-      owner.onFenced = resolve;
-    });
+    this.fenced = owner.fenced.promise;
     this.link = {
       state: (report) => {
         owner.senses.telemetry.report(report, clock.steady());

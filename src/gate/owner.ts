@@ -50,8 +50,8 @@ export class Owner {
   journal: Journal | undefined;
   /** Why there is no journal. */
   trouble = 'it is starting';
-  /** Called when another process has claimed the robot. */
-  onFenced: () => void = () => {};
+  /** Resolved when another process has claimed the robot. */
+  readonly fenced = Promise.withResolvers<void>();
 
   readonly #parts: Machinery;
   readonly #setting: Setting;
@@ -231,7 +231,7 @@ export class Owner {
     this.trouble = messageOf(error);
     if (error instanceof Fenced) {
       this.retire(error.message);
-      this.onFenced();
+      this.fenced.resolve();
       return;
     }
     // A store that loads but cannot write must not be tried in a tight loop.

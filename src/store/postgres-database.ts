@@ -32,8 +32,7 @@ export class Database {
 
   /** Each call needs its `release`. */
   static async use(url: string, mayCreate: boolean): Promise<Database> {
-    const database = databases.get(url) ?? new Database(url);
-    databases.set(url, database);
+    const database = databases.getOrInsertComputed(url, () => new Database(url));
     database.#users++;
     try {
       database.#prepared ??= prepareSchema(database.#pools.read, mayCreate);

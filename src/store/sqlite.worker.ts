@@ -12,9 +12,8 @@ port.on('message', (request: Request | null) => {
   if (!request) return port.close();
   const [path, method, ...args] = request;
   try {
-    const file = files.get(path) ?? openFileToWrite(path);
+    const file = files.getOrInsertComputed(path, openFileToWrite);
     if (method === 'close') files.delete(path);
-    else files.set(path, file);
     port.postMessage([Reflect.apply(file[method], file, args)] satisfies Reply);
   } catch (error) {
     port.postMessage([undefined, (error as Error).message] satisfies Reply);
