@@ -149,8 +149,7 @@ export function expandSteps(entries: readonly Entry[], reader: GrantReader, docu
   const used = new Set<string>();
   let links = 0;
   const steps = placed.map(({ written, id, after: wait, where }): Step => {
-    const grant = grants.get(written) ?? reader.read(written, where);
-    grants.set(written, grant);
+    const grant = grants.getOrInsertComputed(written, () => reader.read(written, where));
     if (grant.action === 'stop') where.fault('stop is always allowed, so it cannot be a step');
     if (used.has(id) || !isName(id)) where.at('id').fault(`the id ${quote(id)} is used twice, or too long`);
     used.add(id);

@@ -87,9 +87,8 @@ function drawCells(
 ): string {
   if (!grid) return '';
   // A report draws one map many times.
-  const known = outlines.get(grid) ?? new Map<string, string>();
-  const d = known.get(String(style.class)) ?? outlineOf(grid, wanted);
-  outlines.set(grid, known.set(String(style.class), d));
+  const known = outlines.getOrInsertComputed(grid, () => new Map());
+  const d = known.getOrInsertComputed(String(style.class), () => outlineOf(grid, wanted));
   const [x, y, yaw] = grid.origin;
   const [cos, sin] = [Math.cos(yaw), Math.sin(yaw)].map((part) => part * grid.resolution * panel.scale) as [
     number,

@@ -71,10 +71,8 @@ function identitiesOf({ steps, allow }: Grants): string[] {
 
 /** For each grant of an update, its number in the version before, or -1 if it is new or changed. */
 export function predecessors(before: Grants, after: Grants): number[] {
-  const unclaimed = new Map<string, number[]>();
-  for (const [index, identity] of identitiesOf(before).entries()) {
-    unclaimed.set(identity, [...(unclaimed.get(identity) ?? []), index]);
-  }
+  const identities = identitiesOf(before);
+  const unclaimed = Map.groupBy(identities.keys(), (index) => identities[index]);
   return identitiesOf(after).map((identity) => unclaimed.get(identity)?.shift() ?? -1);
 }
 

@@ -49,8 +49,7 @@ interface Signed {
 
 export function sign(course: Course, errand: Errand, options: TokenOptions = {}): Signed {
   const { id = 'errand', version = 1, robot = course.robot, by = 'operator', grants } = options;
-  const known = tokens.get(course) ?? new Map<string, Signed>();
-  tokens.set(course, known);
+  const known = tokens.getOrInsertComputed(course, () => new Map());
   const name = JSON.stringify([errand, options]);
   if (!known.has(name)) {
     if (known.size >= MAX_TOKENS) known.clear();

@@ -52,8 +52,7 @@ export function toolsOf(
   const offers = new Map<string, Offer[]>();
   const add = (grant: Grant, terms: Offer['terms'], label: string): void => {
     if (grant.action === 'stop' || !own(terms.actions, grant.action)) return;
-    if (!offers.has(grant.action)) offers.set(grant.action, []);
-    offers.get(grant.action)?.push({ grant, terms, words: label + describeGrant(grant) });
+    offers.getOrInsert(grant.action, []).push({ grant, terms, words: label + describeGrant(grant) });
   };
   if (mission) {
     for (const step of mission.steps) add(step, mission, `step ${step.id}: `);

@@ -14,8 +14,6 @@ export class GateFolder extends GateFiles {
 
   site(): Site {
     const file = this.locate(this.config.site);
-    const site = this.#sites.get(file) ?? readSite(file);
-    this.#sites.set(file, site);
-    return site;
+    return this.#sites.getOrInsertComputed(file, () => readSite(file));
   }
 }

@@ -107,10 +107,7 @@ function layersOf(areas: readonly Area[]): Layer[] {
   for (const area of areas) {
     const box = boxOf(area);
     const width = 2 ** Math.ceil(Math.log2(Math.max(box[2] - box[0], box[3] - box[1], 1)));
-    const name = `${width} ${frameOf(area)}`;
-    const group = groups.get(name) ?? { width, members: [] };
-    groups.set(name, group);
-    group.members.push(area);
+    groups.getOrInsert(`${width} ${frameOf(area)}`, { width, members: [] }).members.push(area);
   }
   return [...groups.values()].map(({ members, width }) => new Layer(members, width));
 }

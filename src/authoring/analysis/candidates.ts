@@ -62,13 +62,11 @@ const listings = new WeakMap<Terms['places'], Listing>();
 
 /** Listing a large map's keys takes longer than most searches through them. */
 function placesOf({ places }: Terms): Listing {
-  const listing = listings.get(places) ?? {
+  return listings.getOrInsertComputed(places, () => ({
     names: Object.keys(places),
     centres: Object.values(places).map((place) => (place ? centreOf(place) : undefined)),
     within: new Map(),
-  };
-  listings.set(places, listing);
-  return listing;
+  }));
 }
 
 function* placesIn(areas: readonly Area[], terms: Terms): Generator<string> {

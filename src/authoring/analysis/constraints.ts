@@ -13,9 +13,7 @@ const tests = new WeakMap<object, (value: Value) => boolean | undefined>();
 
 function passes(constraint: PlainConstraint, value: Value): boolean | undefined {
   if (typeof constraint !== 'object') return constraint === value;
-  const test = tests.get(constraint) ?? valueTest(constraint);
-  tests.set(constraint, test);
-  return test(value);
+  return tests.getOrInsertComputed(constraint, () => valueTest(constraint))(value);
 }
 
 export function valuesApart(a: Constraint, b: Constraint): boolean {

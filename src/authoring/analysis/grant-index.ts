@@ -39,7 +39,7 @@ export class GrantIndex {
   readonly #mission: Mission;
   readonly #grants: readonly Grant[];
   readonly #other: Mission;
-  readonly #byAction = new Map<string, number[]>();
+  readonly #byAction: Map<string, number[]>;
   readonly #listings = new Map<string, Listing>();
   #near: Map<unknown, string[]> | undefined;
 
@@ -48,7 +48,7 @@ export class GrantIndex {
     this.#mission = mission;
     this.#other = other;
     this.#grants = [...mission.steps, ...mission.allow];
-    this.#grants.forEach(({ action }, index) => void append(this.#byAction, action, index));
+    this.#byAction = Map.groupBy(this.#grants.keys(), (index) => (this.#grants[index] as Grant).action);
   }
 
   /** Numbers of grants, in order. One that is left out matches no action that this one does, in any state. */
@@ -74,7 +74,7 @@ export class GrantIndex {
     for (const index of this.#byAction.get(action) ?? []) {
       const names = this.#namesIn(this.#grants[index] as Grant, part);
       if (!names) listing.broad.push(index);
-      else for (const name of names) append(listing.byName, name, index);
+      else for (const name of names) listing.byName.getOrInsert(name, []).push(index);
     }
     this.#listings.set(`${action} ${part}`, listing);
     return listing;
@@ -115,7 +115,8 @@ export class GrantIndex {
     if (!this.#near) {
       const near = new Map<unknown, string[]>();
       const note = (name: string, other: string): void => {
-        if ((near.get(name)?.length ?? 0) < MANY) append(near, name, other);
+        const others = near.getOrInsert(name, []);
+        if (others.length < MANY) others.push(other);
       };
       const slack = Math.max(this.#mission.tolerance.position, this.#other.tolerance.position) + 1e-5;
       for (const [one, , another] of neighbours(this.#mission.places, 2 * slack)) {
@@ -127,10 +128,4 @@ export class GrantIndex {
     const lists = names.map((name) => this.#near?.get(name) ?? []);
     return lists.some(({ length }) => length === MANY) ? undefined : names.concat(...lists);
   }
-}
-
-export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
 }

@@ -5,7 +5,6 @@ import { own } from '../../world/names.ts';
 import type { Grant } from '../../world/site.ts';
 import { isListed, mentionedIn } from './candidates.ts';
 import { type Finding, firstOf, granted, type Rule } from './finding.ts';
-import { append } from './grant-index.ts';
 import { argKey, type Choice, LOCATION, type Sample, Sampler } from './samples.ts';
 
 import { argsOf, type Subject, subjects, warning } from './subjects.ts';
@@ -57,7 +56,7 @@ function indexByName(all: readonly Subject[], { regions }: Mission): (names: rea
     const values = named.flatMap(([, constraint]) => (isListed(constraint) ? mentionedIn(constraint) : undefined));
     if (values.length === 0 || values.some((value) => typeof value !== 'string' || own(regions, value)))
       broad.push(subject);
-    else for (const value of values) append(listing, value, subject);
+    else for (const value of values) listing.getOrInsert(value, []).push(subject);
   }
   return function* (names) {
     yield* new Set(names.flat().flatMap((name) => listing.get(name) ?? []));
@@ -78,8 +77,7 @@ const riskBypass: Rule = function* (survey) {
     const level = rank(guarded.grant);
     const key = `${guarded.grant.action} ${level}`;
     const isLower = (other: Subject): boolean => rank(other.grant) < level && mayDetour(guarded, other);
-    const takers = indexes.get(key) ?? indexByName(all.filter(isLower), mission);
-    indexes.set(key, takers);
+    const takers = indexes.getOrInsertComputed(key, () => indexByName(all.filter(isLower), mission));
     for (const other of takers(Object.values(sample.move.action.args))) {
       for (const fixed of detours(guarded, sample, other)) {
         pairs++;

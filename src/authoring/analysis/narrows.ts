@@ -3,7 +3,7 @@ import { riskOf, rulesFor } from '../../approval/approval.ts';
 import type { Mission } from '../../mission/mission.ts';
 import { Geography } from './constraints.ts';
 import { Covering, type Entry } from './covering.ts';
-import { append, GrantIndex } from './grant-index.ts';
+import { GrantIndex } from './grant-index.ts';
 
 // Tries to prove that whatever a planner can do under one mission, from its start, it can also do under another,
 // leaving aside when they start and expire.
@@ -119,8 +119,7 @@ class Proof {
   #pair(inners: readonly Entry[]): Map<Entry, Entry[]> {
     const steps = new Map(this.#outers.filter(({ isStep }) => isStep).map((other) => [other.grant.id, other]));
     const standing = this.#outers.filter(({ isStep }) => !isStep);
-    const alike = new Map<string, Entry[]>();
-    for (const other of standing) append(alike, keyOf(other), other);
+    const alike = Map.groupBy(standing, keyOf);
     const taken = new Set<Entry>();
     const pairs = new Map<Entry, Entry[]>();
     let [next, unpaired] = [0, 0];

@@ -29,9 +29,7 @@ export class Order {
 const orders = new WeakMap<Mission['steps'], Order>();
 
 export function orderOf({ steps }: Pick<Mission, 'steps'>): Order {
-  const order = orders.get(steps) ?? new Order({ steps });
-  orders.set(steps, order);
-  return order;
+  return orders.getOrInsertComputed(steps, () => new Order({ steps }));
 }
 
 export const includesAll = (set: bigint, part: bigint): boolean => (set & part) === part;

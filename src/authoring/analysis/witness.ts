@@ -44,11 +44,7 @@ function hintsFrom({ steps, allow, limits }: Mission): Hints {
     return kind === 'arg' && Object.hasOwn(limits, name) ? [...values, limits[name] as number] : values;
   };
   const known = new Map<string, Value[]>();
-  return (action, key) => {
-    const values = known.get(`${action} ${key}`) ?? collect(action, key);
-    known.set(`${action} ${key}`, values);
-    return values;
-  };
+  return (action, key) => known.getOrInsertComputed(`${action} ${key}`, () => collect(action, key));
 }
 
 /** Looks for actions that `wide` allows and `narrow` does not, after the same history under both. */

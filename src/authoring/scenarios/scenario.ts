@@ -114,8 +114,7 @@ const follow = (where: Document, written: unknown): Document =>
 function scenarioIn(document: Document, sites: Map<string, Site>): Scenario {
   const written = document.parse(scenarioFile);
   const key = JSON.stringify(written.site);
-  const site = sites.get(key) ?? parseSite(follow(document.at('site'), written.site));
-  sites.set(key, site);
+  const site = sites.getOrInsertComputed(key, () => parseSite(follow(document.at('site'), written.site)));
   const values = new Values(site);
   const scenario = {
     name: written.name ?? basename(document.file ?? 'scenario'),

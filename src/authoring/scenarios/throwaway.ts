@@ -28,9 +28,7 @@ export function throwawayOptions(
 
 /** The same for a person throughout this process. No gate outside it trusts the key. */
 export function throwawayKey(person: string): SigningKey {
-  const key = keys.get(person) ?? generateKey();
-  keys.set(person, key);
-  return key;
+  return keys.getOrInsertComputed(person, () => generateKey());
 }
 
 /** What makes a gate trust a person's throwaway key. */

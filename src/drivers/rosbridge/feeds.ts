@@ -27,8 +27,7 @@ export class Feeds {
   /** A feed that is not `shared` starts with what a latched topic has kept, as a new client of rosbridge would. */
   watch(topic: Channel, listener: Listener, shared: boolean): () => void {
     const key = shared ? topic.name : Symbol();
-    const feed = this.#feeds.get(key) ?? this.#open(topic, { listeners: new Set() });
-    this.#feeds.set(key, feed);
+    const feed = this.#feeds.getOrInsertComputed(key, () => this.#open(topic, { listeners: new Set() }));
     clearTimeout(feed.linger);
     feed.listeners.add(listener);
     return () => {

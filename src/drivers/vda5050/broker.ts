@@ -35,8 +35,7 @@ export function channelTo(options: BrokerOptions): Channel {
   let joined: { broker: Broker; member: Member } | undefined;
   return {
     open(topics, listener) {
-      const broker = brokers.get(key) ?? new Broker(options, () => brokers.delete(key));
-      brokers.set(key, broker);
+      const broker = brokers.getOrInsertComputed(key, () => new Broker(options, () => brokers.delete(key)));
       joined = { broker, member: { topics, listener } };
       return broker.join(joined.member);
     },
@@ -102,7 +101,7 @@ class Broker {
 
   async join(member: Member): Promise<void> {
     this.#members.add(member);
-    for (const topic of member.topics) this.#byTopic.set(topic, (this.#byTopic.get(topic) ?? new Set()).add(member));
+    for (const topic of member.topics) this.#byTopic.getOrInsert(topic, new Set()).add(member);
     if (!this.#isUp) await this.#connected();
     await this.#subscribe(member);
   }

@@ -62,9 +62,7 @@ export class Commons {
   }
 
   #safetyOf(site: Site): Promise<Safety> {
-    const safety = this.#safeties.get(site) ?? openSafety(site);
-    this.#safeties.set(site, safety);
-    return safety;
+    return this.#safeties.getOrInsertComputed(site, () => openSafety(site));
   }
 
   /** A replica that was replaced would find its successor's checkpoint, and take it for a rollback. */

@@ -117,14 +117,12 @@ export class Forwarder {
   }
 
   #credentialsOf(robot: string): { token: string; connections: Share }[] {
-    const credentials =
-      this.#credentials.get(robot) ??
+    return this.#credentials.getOrInsertComputed(robot, () =>
       (['planner', 'robot'] as const).map((role) => ({
         token: this.#fleet.gate(robot).bearerToken(role),
         connections: new Share(),
-      }));
-    this.#credentials.set(robot, credentials);
-    return credentials;
+      })),
+    );
   }
 }
 

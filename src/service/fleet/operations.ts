@@ -84,15 +84,10 @@ export class Operations implements FleetView {
         if (call === 'halt' && !this.hostOf(robot)) void this.stopAround(robot);
     }, STOP_PATIENCE);
     do {
-      const groups = new Map<Peer | undefined, number[]>();
-      for (const at of unanswered()) {
+      const groups = Map.groupBy(unanswered(), (at) => {
         const { robot } = jobs[at] as Job;
-        const peer = this.hostOf(robot) ? undefined : this.#placement.holderOf(robot);
-        groups
-          .set(peer, groups.get(peer) ?? [])
-          .get(peer)
-          ?.push(at);
-      }
+        return this.hostOf(robot) ? undefined : this.#placement.holderOf(robot);
+      });
       await Promise.all(
         [...groups].map(async ([peer, indexes]) => {
           const own = indexes.map((at) => jobs[at] as Job);
@@ -107,11 +102,9 @@ export class Operations implements FleetView {
 
   /** For a robot that is held elsewhere, or by nobody. A flood of stops opens one line to it at a time. */
   stopAround(robot: string): Promise<boolean> {
-    const stopping =
-      this.#stopping.get(robot) ??
-      stopAround(() => this.#fleet.gate(robot)).finally(() => this.#stopping.delete(robot));
-    this.#stopping.set(robot, stopping);
-    return stopping;
+    return this.#stopping.getOrInsertComputed(robot, () =>
+      stopAround(() => this.#fleet.gate(robot)).finally(() => this.#stopping.delete(robot)),
+    );
   }
 
   async #askPeer({ url, gone }: Peer, jobs: readonly Job[], deadline: number): Promise<Answer[]> {

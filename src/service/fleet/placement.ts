@@ -174,8 +174,7 @@ export class Placement {
     for (const { id, url, logs } of replicas) {
       const ending = new AbortController();
       setMaxListeners(0, ending.signal);
-      const peer = this.#peers.get(id) ?? { url, ending, gone: ending.signal };
-      this.#peers.set(id, peer);
+      const peer = this.#peers.getOrInsert(id, { url, ending, gone: ending.signal });
       for (const log of logs) this.#holders.set(this.#names.get(log) ?? '', peer);
     }
   }

@@ -78,9 +78,8 @@ export function readVehicle({ url: written, robot, site, settings: file }: Vehic
     );
   const bad = [manufacturer, serialNumber].find((each) => !LEVEL.test(each));
   if (bad) throw new InputError(`${quote(bad)} cannot be part of an MQTT topic.`);
-  const files = known.get(site) ?? new Map();
-  const { settings, dialect } = files.get(file) ?? readSettings(file, site);
-  known.set(site, files.set(file, { settings, dialect }));
+  const files = known.getOrInsertComputed(site, () => new Map());
+  const { settings, dialect } = files.getOrInsertComputed(file, () => readSettings(file, site));
   return {
     broker: brokerOf(url, settings),
     address: { interface: settings.interface, manufacturer, serialNumber },
