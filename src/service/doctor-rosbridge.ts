@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { Connection } from '../drivers/rosbridge/connection.ts';
 import { probe } from '../drivers/rosbridge/errand.ts';
 import type { Session } from '../drivers/rosbridge/session.ts';
-import { signal, within } from '../drivers/rosbridge/waiting.ts';
+import { within } from '../drivers/rosbridge/waiting.ts';
 import { isLocal } from '../protocols/loopback.ts';
 import { mappingsOf } from '../protocols/ros/mappings.ts';
 import { valueAt } from '../protocols/ros/message.ts';
@@ -95,14 +95,14 @@ export async function findStopFault(folder: GateFolder, gate: Controls): Promise
     const advice = 'Check names.cmd_vel in the mappings file';
     const reply = rosapi && (await commands.call(`${rosapi}/subscribers`, { topic }, PATIENCE));
     if (valueAt(reply, 'values.subscribers.length') === 0) return fault(`Nothing listens on ${topic}. ${advice}.`);
-    const zero = signal<unknown>();
-    const watcher = new Connection(folder.config.driver, { frame: ({ msg }) => isZero(msg) && zero.give(msg) });
+    const zero = Promise.withResolvers<unknown>();
+    const watcher = new Connection(folder.config.driver, { frame: ({ msg }) => isZero(msg) && zero.resolve(msg) });
     watcher.send({ op: 'subscribe', topic });
     try {
       // DDS takes a moment to connect the watcher.
       for (let tries = 0; tries < STOP_TRIES; tries++) {
         await gate.propose({ action: 'stop' });
-        const type = velocityTypeOf(await within(STOP_INTERVAL, zero.given));
+        const type = velocityTypeOf(await within(STOP_INTERVAL, zero.promise));
         if (type && expected && type !== expected) return fault(`${topic} takes ${type}. Correct \`stamped\`.`);
         if (type) return undefined;
       }

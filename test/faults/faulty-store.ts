@@ -22,10 +22,7 @@ export class FaultyStore {
 
   /** Holds each commit until the function that this returns is called. */
   hold() {
-    let release = () => {};
-    const held = new Promise((resolve) => {
-      release = resolve;
-    });
+    const { promise: held, resolve: release } = Promise.withResolvers<void>();
     this.meddle = (call, { method }) => (method === 'commit' ? held.then(call) : call());
     return release;
   }

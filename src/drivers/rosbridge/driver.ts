@@ -17,7 +17,7 @@ import { Feeds } from './feeds.ts';
 import { Session } from './session.ts';
 import { StateReader } from './state-reader.ts';
 import { StopLine } from './stop-line.ts';
-import { signal, within } from './waiting.ts';
+import { within } from './waiting.ts';
 
 /** Milliseconds. */
 const RECONNECT = 250;
@@ -76,19 +76,19 @@ export class RosbridgeDriver implements Driver, Topics {
 
   /** Waits a little for the robot and its pose, so that a first action is not denied for want of them. */
   async start(link: RobotLink): Promise<void> {
-    const located = signal<void>();
+    const located = Promise.withResolvers<void>();
     this.#link = {
       ...link,
       state(report) {
         link.state(report);
-        if (report.pose) located.give();
+        if (report.pose) located.resolve();
       },
     };
     const ready = this.#connect(this.#link);
     const needsPose = this.abilities.reports.includes('pose');
     await within(
       STARTING,
-      ready.then((isReady) => (isReady && needsPose ? located.given : undefined)),
+      ready.then((isReady) => (isReady && needsPose ? located.promise : undefined)),
     );
   }
 

@@ -8,7 +8,7 @@ import { CANCEL, GOAL } from '../../protocols/ros/names.ts';
 import type { FixedMessage } from '../../protocols/ros/settings.ts';
 import { Connection } from './connection.ts';
 import { type StopLine, stopOf } from './stop-line.ts';
-import { signal, within } from './waiting.ts';
+import { within } from './waiting.ts';
 
 /** Milliseconds. */
 const PROBE_PATIENCE = 5000;
@@ -41,8 +41,8 @@ export class Errand {
   /** Whether it is being ended, for either cause. */
   isEnding = false;
   readonly #options: ErrandOptions;
-  readonly #answered = signal<void>();
-  readonly #interrupted = signal<void>();
+  readonly #answered = Promise.withResolvers<void>();
+  readonly #interrupted = Promise.withResolvers<void>();
   #connection: Connection;
   #message: Message;
   #answer: Frame | undefined;
@@ -66,7 +66,7 @@ export class Errand {
   /** The gate can no longer watch the action. */
   abandon(): void {
     this.isEnding = true;
-    this.#interrupted.give();
+    this.#interrupted.resolve();
   }
 
   /** Gives a published motion a new message, as a refreshed `drive` does. False if it is over. */
@@ -79,7 +79,7 @@ export class Errand {
 
   async #run(): Promise<void> {
     const { mapping, lasts, after } = this.#options;
-    const interrupted = this.#interrupted.given;
+    const interrupted = this.#interrupted.promise;
     await Promise.race([after, interrupted]);
     const problem = this.isEnding ? undefined : await Promise.race([this.#open(), interrupted]);
     if (this.isEnding || !this.#connection.isOpen) {
@@ -88,7 +88,7 @@ export class Errand {
     if (problem) return this.#report('failed', problem);
     this.#send();
     if (mapping.kind === 'topic' && !lasts) return this.#report('succeeded');
-    await Promise.race([this.#answered.given, interrupted, this.#connection.closed]);
+    await Promise.race([this.#answered.promise, interrupted, this.#connection.closed]);
     if (this.#answer) return this.#report(...outcomeOf(this.#answer));
 
     this.isEnding = true;
@@ -109,7 +109,7 @@ export class Errand {
       if (reply.op === 'action_feedback') this.#lastSign = performance.now();
       if (reply.op !== 'action_result' && reply.op !== 'service_response') return;
       this.#answer = reply;
-      this.#answered.give();
+      this.#answered.resolve();
     };
     const connection = new Connection(url, { frame });
     this.#connection = connection;
@@ -157,7 +157,7 @@ export class Errand {
       if (this.#hasArrived(stop, reply) && ((!caught && wasQuiet) || wasAnswered)) return;
       // A goal goes on while rosbridge is down, however long that takes.
       if (stops.isOutOfReach && !this.#answer && !this.#connection.isOpen) start = performance.now();
-      await (this.#answer ? sleep(RECALL_INTERVAL) : within(RECALL_INTERVAL, this.#answered.given));
+      await (this.#answer ? sleep(RECALL_INTERVAL) : within(RECALL_INTERVAL, this.#answered.promise));
     }
     // A server that is not found again has gone with its goal.
     if (this.#connection.isOpen) halt(`The robot did not confirm that ${mapping.name} was cancelled.`);

@@ -121,12 +121,11 @@ export class Session {
     if (type === TYPES.twist || type === TYPES.twistStamped) return type;
     if (!this.#mayCommand) return undefined;
     // Without rosapi, an empty message comes back as a zero of the topic's own type.
-    const echo = new Promise<unknown>((resolve) => {
-      this.#onVelocity = resolve;
-    });
+    const echo = Promise.withResolvers<unknown>();
+    this.#onVelocity = echo.resolve;
     this.#state.send({ op: 'subscribe', topic });
     this.#state.send({ op: 'publish', topic, msg: ANY_ZERO, queue_size: 1 });
-    const message = await within(PATIENCE, Promise.race([echo, this.#state.closed]));
+    const message = await within(PATIENCE, Promise.race([echo.promise, this.#state.closed]));
     this.#state.send({ op: 'unsubscribe', topic });
     return velocityTypeOf(message);
   }

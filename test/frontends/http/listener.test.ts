@@ -119,10 +119,7 @@ test('a full connection table makes room for a stop, and strangers cannot close 
 test('a stop is answered while the disk hangs', async () => {
   const { ask, host, robot, gate } = await served();
   const { commit } = host.store;
-  let wake: () => void;
-  const disk = new Promise((resolve) => {
-    wake = resolve;
-  });
+  const { promise: disk, resolve: wake } = Promise.withResolvers<void>();
   host.store.commit = (written) => disk.then(() => commit.call(host.store, written));
   const proposed = ask('/v1/actions', go('far-away'));
   await until(() => expect(gate.status().running).toHaveLength(1));
