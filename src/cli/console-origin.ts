@@ -5,7 +5,7 @@ import { isPasskeyOrigin } from '../signing/passkey.ts';
 
 /** Throws if a passkey could not be made there. A path, or a slash at the end, is dropped. */
 function originOf(written: string): string {
-  const origin = URL.canParse(written.trim()) ? new URL(written.trim()).origin : '';
+  const origin = URL.parse(written.trim())?.origin ?? '';
   if (isPasskeyOrigin(origin)) return origin;
   throw new InvalidArgumentError(
     'Passkeys need https and a host name, such as https://gate.example, or http://localhost:PORT.',

@@ -44,7 +44,7 @@ function noticeOf(record: GateRecord): Notice | undefined {
 }
 
 function checkWebhookUrl(url: string): void {
-  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  const parsed = URL.parse(url);
   // The URL may be a secret, so it is never repeated.
   if (!/^https?:$/.test(parsed?.protocol ?? '')) throw new InputError('a webhook needs an http:// or https:// URL');
   if (parsed?.username || parsed?.password) throw new InputError('a webhook URL cannot hold a password; use a token');

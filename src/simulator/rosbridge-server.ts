@@ -119,7 +119,7 @@ export class RosbridgeServer {
 
   #tick(): void {
     const endings = this.#robot.tick();
-    const messages = this.#robot.messages((topic) => [...this.#subscribers.values()].some((each) => each.has(topic)));
+    const messages = this.#robot.messages((topic) => this.#subscribers.values().some((each) => each.has(topic)));
     for (const [name, msg] of messages) this.#publish(name, msg);
     for (const end of endings) end();
   }

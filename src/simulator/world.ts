@@ -135,7 +135,7 @@ export class World {
   stop(id?: number): void {
     for (const [each, running] of this.#running)
       if (id === undefined || id === each) this.#end(each, running, 'stopped');
-    if (![...this.#running.values()].some(({ topSpeed }) => topSpeed > 0)) this.#body.speed = 0;
+    if (!this.#running.values().some(({ topSpeed }) => topSpeed > 0)) this.#body.speed = 0;
   }
 
   /** Moves the robot by outside force. */

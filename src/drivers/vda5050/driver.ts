@@ -109,7 +109,7 @@ export class Vda5050Driver implements Driver {
   }
 
   stop(): void {
-    this.#abandoned = [...this.#errands.values()].find((each) => each.isSent && !each.isTaken) ?? this.#abandoned;
+    this.#abandoned = this.#errands.values().find((each) => each.isSent && !each.isTaken) ?? this.#abandoned;
     this.#errands.clear();
     if (!this.#control('cancelOrder')) throw new Error('the MQTT broker is out of reach');
   }
@@ -174,7 +174,7 @@ export class Vda5050Driver implements Driver {
 
   #hasOrder({ nodeStates, actionStates }: VehicleState): boolean {
     const isInstant = (name: string): boolean =>
-      [...this.#errands.values()].some((errand) => errand.name === name && this.#isInstant(errand));
+      this.#errands.values().some((errand) => errand.name === name && this.#isInstant(errand));
     return (
       nodeStates.length > 0 ||
       actionStates.some((each) => !isOver(each) && !CONTROLS.has(each.actionType ?? '') && !isInstant(each.actionId))
@@ -204,7 +204,7 @@ export class Vda5050Driver implements Driver {
 
   /** A stop may be lost on the way, and an earlier owner's order may arrive late. */
   #cancelUnwanted(state: VehicleState): void {
-    const isWanted = [...this.#errands.values()].some(({ name }) => name === state.orderId);
+    const isWanted = this.#errands.values().some(({ name }) => name === state.orderId);
     if (isWanted || !this.#hasOrder(state) || !this.isSoleMaster()) {
       this.#stopping = undefined;
       return;

@@ -5,7 +5,7 @@ import { readRosSettings } from '../rosbridge-settings.ts';
 import type { OpenDriver } from './registry.ts';
 
 export function checkRosbridgeUrl(url: string): URL {
-  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  const parsed = URL.parse(url);
   if (parsed && /^wss?:\/\//i.test(url) && !parsed.hash) return parsed;
   throw new InputError('The address of rosbridge is a URL such as ws://127.0.0.1:9090.');
 }

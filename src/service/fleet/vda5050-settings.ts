@@ -69,7 +69,7 @@ export interface VehicleSource {
 const known = new WeakMap<Site, Map<string | undefined, { settings: Settings; dialect: Dialect }>>();
 
 export function readVehicle({ url: written, robot, site, settings: file }: VehicleSource): Vehicle {
-  const url = URL.canParse(written) ? new URL(written) : undefined;
+  const url = URL.parse(written);
   const levels = url?.pathname.split('/').filter(Boolean).map(decodeURIComponent) ?? [];
   const [manufacturer, serialNumber = robot] = levels;
   if (!url?.hostname || !/^mqtts?:$/.test(url.protocol) || !manufacturer || levels.length > 2 || url.search)
