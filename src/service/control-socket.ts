@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdtempDisposableSync, rmSync, symlinkSync } from 'node:fs';
 import { connect, createServer, type Server, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -29,13 +29,9 @@ export async function atSocket<Result>(
   const path = join(folder.path, file);
   if (process.platform === 'win32') return use(join('\\\\?\\pipe', path));
   if (Buffer.byteLength(path) <= MAX_PATH_BYTES) return use(path);
-  const shortcut = mkdtempSync(join(tmpdir(), 'authguard-'));
-  try {
-    symlinkSync(folder.path, join(shortcut, 'gate'));
-    return await use(join(shortcut, 'gate', file));
-  } finally {
-    rmSync(shortcut, { recursive: true });
-  }
+  using shortcut = mkdtempDisposableSync(join(tmpdir(), 'authguard-'));
+  symlinkSync(folder.path, join(shortcut.path, 'gate'));
+  return await use(join(shortcut.path, 'gate', file));
 }
 
 /** Nothing if no process holds the gate. */

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempDisposableSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -51,22 +51,18 @@ export async function prepareWard(scratch: string): Promise<{ folder: GateFolder
 
 /** A medicine delivery past a hostile notice, through a real gate folder in front of the simulator. */
 export async function playDemo(): Promise<Story> {
-  const scratch = mkdtempSync(join(tmpdir(), 'authguard-demo-'));
+  using scratch = mkdtempDisposableSync(join(tmpdir(), 'authguard-demo-'));
+  const { folder, mission, token } = await prepareWard(scratch.path);
+  const { gate, store } = await hostGate(folder, 'run');
   try {
-    const { folder, mission, token } = await prepareWard(scratch);
-    const { gate, store } = await hostGate(folder, 'run');
-    try {
-      await gate.submit(token);
-      const turns = await deliver(gate);
-      const replay = await gate.submit(token);
-      await gate.checkpoint();
-      const audit = await verifyGate(gateLogOf(folder, store));
-      return { planner: 'scripted', mission, turns, status: gate.status().mission?.status, replay, audit };
-    } finally {
-      await gate.close();
-    }
+    await gate.submit(token);
+    const turns = await deliver(gate);
+    const replay = await gate.submit(token);
+    await gate.checkpoint();
+    const audit = await verifyGate(gateLogOf(folder, store));
+    return { planner: 'scripted', mission, turns, status: gate.status().mission?.status, replay, audit };
   } finally {
-    rmSync(scratch, { recursive: true, force: true });
+    await gate.close();
   }
 }
 

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempDisposableSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Tool } from '@modelcontextprotocol/client';
@@ -111,26 +111,22 @@ export async function initFromMcp(
     tools: mapped,
   };
   const closed = { limits: [...limits], resources: [], prompts: [], env: [] };
-  const scratch = mkdtempSync(join(tmpdir(), 'authguard-'));
-  try {
-    const [driverSettings, newSite] = [join(scratch, 'mcp.yaml'), join(scratch, 'site.yaml')];
-    writeFileSync(driverSettings, SETTINGS_HEAD + stringify({ ...settings, ...closed }, { lineWidth: 0 }));
-    writeFileSync(newSite, original);
-    const folder = await initGate(path, {
-      ...options,
-      site: options.site ?? newSite,
-      driver: `mcp:${server}`,
-      driverSettings,
-    });
-    const [sitePath, settingsPath] = [folder.config.site, folder.config.driver_settings as string].map((file) =>
-      join(path, file),
-    );
-    writeFileSync(sitePath as string, site.toString({ lineWidth: 0 }));
-    notes.push(`Review ${sitePath} and ${settingsPath}. Sign missions with --site ${sitePath}.`);
-    return { folder, actions: Object.keys(mapped), notes };
-  } finally {
-    rmSync(scratch, { recursive: true });
-  }
+  using scratch = mkdtempDisposableSync(join(tmpdir(), 'authguard-'));
+  const [driverSettings, newSite] = [join(scratch.path, 'mcp.yaml'), join(scratch.path, 'site.yaml')];
+  writeFileSync(driverSettings, SETTINGS_HEAD + stringify({ ...settings, ...closed }, { lineWidth: 0 }));
+  writeFileSync(newSite, original);
+  const folder = await initGate(path, {
+    ...options,
+    site: options.site ?? newSite,
+    driver: `mcp:${server}`,
+    driverSettings,
+  });
+  const [sitePath, settingsPath] = [folder.config.site, folder.config.driver_settings as string].map((file) =>
+    join(path, file),
+  );
+  writeFileSync(sitePath as string, site.toString({ lineWidth: 0 }));
+  notes.push(`Review ${sitePath} and ${settingsPath}. Sign missions with --site ${sitePath}.`);
+  return { folder, actions: Object.keys(mapped), notes };
 }
 
 /** What the site's reader would say of a drafted type, such as a default outside its own bounds. */
