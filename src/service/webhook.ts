@@ -65,17 +65,9 @@ export function startWebhook(robot: string, options: WebhookOptions): Webhook {
   /** Why it was not delivered, and whether another try could help. */
   async function post(body: string): Promise<{ problem: string; retry: boolean } | undefined> {
     const attempt = new AbortController();
-    const abort = (): void => attempt.abort();
-    const timer = setTimeout(abort, timeout);
-    closed.signal.addEventListener('abort', abort);
+    const signal = AbortSignal.any([attempt.signal, closed.signal, AbortSignal.timeout(timeout)]);
     try {
-      const { ok, status } = await fetch(url, {
-        method: 'POST',
-        headers,
-        body,
-        signal: attempt.signal,
-        redirect: 'manual',
-      });
+      const { ok, status } = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'manual' });
       return ok
         ? undefined
         : { problem: `it answered ${status}`, retry: status >= 500 || status === 408 || status === 429 };
@@ -83,9 +75,7 @@ export function startWebhook(robot: string, options: WebhookOptions): Webhook {
       return { problem: 'it did not answer', retry: true };
     } finally {
       // The reply's body is never read.
-      abort();
-      clearTimeout(timer);
-      closed.signal.removeEventListener('abort', abort);
+      attempt.abort();
     }
   }
 

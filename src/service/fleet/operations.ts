@@ -108,14 +108,8 @@ export class Operations implements FleetView {
   }
 
   async #askPeer({ url, gone }: Peer, jobs: readonly Job[], deadline: number): Promise<Answer[]> {
-    const ending = new AbortController();
-    const end = (): void => ending.abort();
-    const timer = setTimeout(end, deadline - performance.now());
-    gone.addEventListener('abort', end);
-    const asked = { token: this.#token, signal: ending.signal, isOwnOnly: true };
-    const answers = await callReplica(new URL(url), jobs, asked).catch(() => []);
-    clearTimeout(timer);
-    gone.removeEventListener('abort', end);
-    return answers;
+    const late = AbortSignal.timeout(Math.max(0, Math.ceil(deadline - performance.now())));
+    const asked = { token: this.#token, signal: AbortSignal.any([gone, late]), isOwnOnly: true };
+    return callReplica(new URL(url), jobs, asked).catch(() => []);
   }
 }
