@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { bundle } from '../support/bundle.mjs';
+import { build } from 'rolldown';
 
 const { values, positionals } = parseArgs({ options: { bare: { type: 'boolean' } }, allowPositionals: true });
 const [count = 1_000_000, first = 0] = positionals.map(Number);
@@ -13,7 +13,15 @@ const withoutCryptography = {
   // The site's digest only labels a record.
   transform: (code) => code.replace('digestOf({ site, abilities })', "'site'"),
 };
-const file = await bundle('test/model/compare.ts', values.bare ? [withoutCryptography] : []);
+// The bundle stays inside the package, where its imports resolve.
+const file = resolve(`.cache/compare-${process.pid}.mjs`);
+await build({
+  input: resolve('test/model/compare.ts'),
+  platform: 'node',
+  external: (id) => !/^[./]/.test(id),
+  plugins: values.bare ? [withoutCryptography] : [],
+  output: { file, codeSplitting: false },
+});
 const { compare, explain } = await import(file);
 rmSync(file);
 
