@@ -15,7 +15,7 @@ export class Paced {
   run<Result>(work: () => Result | Promise<Result>): Promise<Result> | undefined {
     if (this.#waiting.length >= this.#most) return undefined;
     return new Promise((resolve) => {
-      this.#waiting.push(() => resolve((async () => work())()));
+      this.#waiting.push(() => resolve(Promise.try(work)));
       if (!this.#isBusy) setImmediate(this.#next);
       this.#isBusy = true;
     });
