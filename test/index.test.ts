@@ -1,13 +1,15 @@
 import { readFileSync } from 'node:fs';
-import ts from 'typescript';
-import { expect, test } from 'vitest';
+import { API, ModifierFlags, SymbolFlags, TypeFlags } from 'typescript/sync';
+import { afterAll, expect, test } from 'vitest';
 
-const { config } = ts.readConfigFile('tsconfig.json', ts.sys.readFile);
-const { options } = ts.parseJsonConfigFileContent(config, ts.sys, '.');
 const ENTRY = 'src/index.ts';
 const LEAKY = 'test/support/leaky-types.ts';
-const program = ts.createProgram([ENTRY, LEAKY], options);
-const checker = program.getTypeChecker();
+
+const compiler = new API();
+afterAll(() => compiler.close());
+const program = compiler.createProgram([ENTRY, LEAKY], compiler.parseConfigFile('tsconfig.json').options);
+const project = program.getProject();
+const { checker } = project;
 
 /** Users have the types of these packages. Those of any other would be `any` to them. */
 const INSTALLED = [
@@ -17,35 +19,41 @@ const INSTALLED = [
 ];
 
 function exportsOf(file) {
-  return checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file))).map((alias) => {
-    const symbol = alias.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(alias) : alias;
-    const isType = symbol.flags & ts.SymbolFlags.Type;
+  return checker.getExportsOfModule(checker.getSymbolOfSourceFile(file)).map((alias) => {
+    const symbol = alias.flags & SymbolFlags.Alias ? checker.getAliasedSymbol(alias) : alias;
+    const isType = symbol.flags & SymbolFlags.Type;
     const type = isType ? checker.getDeclaredTypeOfSymbol(symbol) : checker.getTypeOfSymbol(symbol);
     return { name: alias.name, isType, type };
   });
 }
 
-const packageOf = (symbol) =>
-  /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(symbol?.declarations?.[0]?.getSourceFile().fileName ?? '')?.[1];
+function packageOf(symbol) {
+  const path = symbol?.declarations[0]?.path;
+  if (!path) return;
+  // The standard library's types come in a package for each platform.
+  if (program.getSourceFileMetadataByPath(path).isDefaultLibrary) return 'typescript';
+  return /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1];
+}
 
 function membersOf(type) {
-  const isPrivate = ({ name, valueDeclaration: node }) =>
+  const isPrivate = ({ name, valueDeclaration }) =>
     name.startsWith('#') ||
     name.startsWith('__@') ||
-    (node && ts.getCombinedModifierFlags(node) & ts.ModifierFlags.Private);
+    valueDeclaration?.resolve(project).modifierFlags & ModifierFlags.Private;
   return checker.getPropertiesOfType(type).filter((member) => !isPrivate(member) && !packageOf(member));
 }
 
 function* partsOf(type) {
-  if (type.isUnionOrIntersection()) return yield* type.types.map((part) => ['', part]);
-  if (!(type.flags & ts.TypeFlags.Object)) return;
-  if (type.objectFlags & ts.ObjectFlags.Reference) yield* checker.getTypeArguments(type).map((part) => ['<>', part]);
+  if (type.isUnionType() || type.isIntersectionType()) return yield* type.getTypes().map((part) => ['', part]);
+  if (!type.isObjectType()) return;
+  if (type.isTypeReference()) yield* checker.getTypeArguments(type).map((part) => ['<>', part]);
   // Another package's classes are its own affair. Its mapped types, such as Pick, hold our members.
-  if (packageOf(type.symbol) && !(type.objectFlags & ts.ObjectFlags.Mapped)) return;
+  if (packageOf(type.getSymbol()) && !type.isMappedType()) return;
   for (const member of membersOf(type)) yield [`.${member.name}`, checker.getTypeOfSymbol(member)];
-  for (const index of checker.getIndexInfosOfType(type)) yield ['[]', index.type];
+  for (const index of checker.getIndexInfosOfType(type)) yield ['[]', index.valueType];
   for (const signature of type.getCallSignatures()) {
-    for (const parameter of signature.parameters) yield [`(${parameter.name})`, checker.getTypeOfSymbol(parameter)];
+    for (const parameter of signature.getParameters())
+      yield [`(${parameter.name})`, checker.getTypeOfSymbol(parameter)];
     yield ['()', signature.getReturnType()];
   }
 }
@@ -53,16 +61,16 @@ function* partsOf(type) {
 function leaksIn(file) {
   const [leaks, seen] = [[], new Set()];
   const visit = (type, path) => {
-    const owner = packageOf(type.symbol);
-    if (type.flags & ts.TypeFlags.Any || (owner && !INSTALLED.includes(owner))) leaks.push(path);
-    else if (seen.size < seen.add(type).size) for (const [step, part] of partsOf(type)) visit(part, path + step);
+    const owner = packageOf(type.getSymbol());
+    if (type.flags & TypeFlags.Any || (owner && !INSTALLED.includes(owner))) leaks.push(path);
+    else if (seen.size < seen.add(type.id).size) for (const [step, part] of partsOf(type)) visit(part, path + step);
   };
   for (const { name, type } of exportsOf(file)) visit(type, name);
   return leaks;
 }
 
 function outlineOf({ name, isType, type }) {
-  const declared = !isType && type.getCallSignatures()[0]?.declaration;
+  const declared = !isType && type.getCallSignatures()[0]?.declaration.resolve(project);
   if (declared) {
     const parameters = declared.parameters.map(
       (each) => each.type.getText() + (checker.isOptionalParameter(each) ? '?' : ''),
@@ -74,7 +82,7 @@ function outlineOf({ name, isType, type }) {
       .getTypeArguments(type)
       .map(({ value }) => value)
       .join(' ')}`;
-  const members = membersOf(type).map(({ name, flags }) => name + (flags & ts.SymbolFlags.Optional ? '?' : ''));
+  const members = membersOf(type).map(({ name, flags }) => name + (flags & SymbolFlags.Optional ? '?' : ''));
   return `${name} { ${members.sort().join(', ')} }`;
 }
 
