@@ -45,11 +45,13 @@ export function openModel(endpoint: Endpoint): Model {
     async ask({ system, messages, schema, seed, temperature, maxTokens = DEFAULT_MAX_TOKENS, signal }) {
       try {
         const { text } = await generateText({
-          ...{ model, system, messages: [...messages], seed, temperature },
+          ...{ model, instructions: system, messages: [...messages], seed, temperature },
           output: schema && Output.object({ schema: jsonSchema(schema) }),
           maxOutputTokens: maxTokens,
           maxRetries: retries,
           abortSignal: signal,
+          // Otherwise the prompt goes to any telemetry that other code in the process has registered.
+          telemetry: { isEnabled: false },
         });
         return redacted(text);
       } catch (error) {

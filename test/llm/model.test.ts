@@ -1,3 +1,4 @@
+import { registerTelemetry } from 'ai';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { endpointOf } from '../../src/llm/endpoint.ts';
 import { openModel } from '../../src/llm/model.ts';
@@ -78,6 +79,14 @@ describe('a model', () => {
     }));
     await expect(modelAt(url).ask(question)).rejects.toThrow(/HTTP 401: bad key \[key\]$/);
     expect(requests).toHaveLength(1);
+  });
+
+  it('keeps the prompt from telemetry that other code in the process has registered', async () => {
+    const onStart = vi.fn();
+    registerTelemetry({ onStart });
+    const { url } = await modelServer(() => '{"a":5}');
+    expect(await modelAt(url).ask(question)).toBe('{"a":5}');
+    expect(onStart).not.toHaveBeenCalled();
   });
 
   it('follows no redirect', async () => {
