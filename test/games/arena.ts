@@ -17,7 +17,7 @@ export const SEAL_KEY = randomBytes(32);
 export const PICK = { action: 'pick', args: { object: 'pills' } };
 export const OPEN_DOOR = { action: 'open_door', args: { door: 'front' } };
 
-export const play = (numRuns, ...property) => fc.assert(fc.asyncProperty(...property), { numRuns, seed: 2609 });
+export const play = (numRuns, ...property) => fc.assert(fc.property(...property), { numRuns, seed: 2609 });
 export const stepOf = (action, id = 'only') => ({ ...action, id, after: [], attempts: 3 });
 
 function missionOf(fields = {}) {

@@ -26,8 +26,8 @@ json.dump([calls_of(plan) for plan in plans], sys.stdout)
 /** Node may know letters that this CPython's Unicode lacks. */
 const isNewLetter = (answer) => /non-printable character U\+[\dA-F]{5}/.test(answer);
 
-test('a plan that the gate accepts makes the same calls in CPython', () => {
-  const accepted = [...new Set(fc.sample(pythonPlans, fuzzing(20_000)))].flatMap((text) => {
+test('a plan that the gate accepts makes the same calls in CPython', async () => {
+  const accepted = [...new Set(await fc.sample(pythonPlans, fuzzing(20_000)))].flatMap((text) => {
     try {
       const calls = readPython(text, { actions: BUILT_IN_ACTIONS, maxActions: 100 });
       return { text, calls: calls.map(({ proposal }) => ({ args: {}, ...JSON.parse(proposal) })) };

@@ -22,21 +22,21 @@ const JSON_PIECES = [
 ];
 
 /** Runs the check on each text, and fails unless some were accepted and some refused. */
-function fuzz(texts, runs, isAccepted) {
+async function fuzz(texts, runs, isAccepted) {
   const seen = new Set();
-  fc.assert(
+  await fc.assert(
     fc.property(texts, (text) => void seen.add(isAccepted(text))),
     fuzzing(runs),
   );
   expect(seen).toEqual(new Set([true, false]));
 }
 
-test('an action that is accepted means one thing, and survives being written out again', () => {
+test('an action that is accepted means one thing, and survives being written out again', async () => {
   const seeds = [
     '{"action":"navigate","args":{"to":{"x":1.5,"y":-2e1},"via":["a:\\"b"]}}',
     '{"args":{"to":"a"},"action":"navigate"}',
   ];
-  fuzz(mutations(seeds, JSON_PIECES), 5000, (text) => {
+  await fuzz(mutations(seeds, JSON_PIECES), 5000, (text) => {
     const { ok, value } = parseAction(text);
     if (!ok || value.action === 'stop') return ok;
     // YAML's parser finds repeated keys by other means.
@@ -50,7 +50,7 @@ test('an action that is accepted means one thing, and survives being written out
   });
 }, 0);
 
-test('no change to an envelope makes another statement authentic', () => {
+test('no change to an envelope makes another statement authentic', async () => {
   const key = generateKey();
   const trust = changed(NO_TRUST, {
     change: 'add',
@@ -59,7 +59,7 @@ test('no change to an envelope makes another statement authentic', () => {
   });
   const signed = signStatement('revocation', { mission: 'm' }, key, 0);
   const { kind, payload, digest } = authenticate(trust, signed);
-  fuzz(mutations([signed], JSON_PIECES), 3000, (text) => {
+  await fuzz(mutations([signed], JSON_PIECES), 3000, (text) => {
     const statement = authenticate(trust, text);
     if ('refusal' in statement) return false;
     expect([statement.kind, statement.payload, statement.digest]).toEqual([kind, payload, digest]);
@@ -67,8 +67,8 @@ test('no change to an envelope makes another statement authentic', () => {
   });
 }, 0);
 
-test('a Python plan gives known actions, or a refusal, and never a crash', () => {
-  fuzz(pythonPlans, 3000, (text) => {
+test('a Python plan gives known actions, or a refusal, and never a crash', async () => {
+  await fuzz(pythonPlans, 3000, (text) => {
     try {
       for (const { line, proposal } of readPython(text, { actions: BUILT_IN_ACTIONS, maxActions: 100 })) {
         expect(Object.keys(BUILT_IN_ACTIONS)).toContain(JSON.parse(proposal).action);

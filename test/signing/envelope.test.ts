@@ -111,9 +111,9 @@ it.each(['{"10":1,"2":1}', '{"":null,"a":[true,{}]}', nested(32)])('takes the pa
   expect(readEnvelope(holding(payload)).envelope.payload).toEqual(JSON.parse(payload));
 });
 
-it('reads back whatever it seals', () => {
+it('reads back whatever it seals', async () => {
   const payloads = fc.jsonValue({ maxDepth: 5 }).filter((value) => !JSON.stringify(value).includes('__proto__'));
-  fc.assert(
+  await fc.assert(
     fc.property(payloads, (payload) => isAccepted(seal('t', payload, key))),
     { seed: 1, numRuns: 300 },
   );

@@ -17,7 +17,7 @@ const triangle = fc.record({ ...spot, side: halves(0.5, 17) }).map(({ x, y, side
   ],
 }));
 
-test('the index agrees with trying every area', () => {
+test('the index agrees with trying every area', async () => {
   const areas = fc.array(fc.oneof(circle, triangle), { maxLength: 60, size: 'max' });
   const points = fc.array(fc.record(spot), { minLength: 20, maxLength: 20 });
   const property = fc.property(areas, points, fc.constantFrom(0, 0.5, 3, 100, Infinity), (all, asked, reach) => {
@@ -30,5 +30,5 @@ test('the index agrees with trying every area', () => {
       expect(holding.sort((a, b) => a - b)).toEqual([...distances.keys()].filter((at) => distances[at] === 0));
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 200 });
+  await fc.assert(property, { seed: 1, numRuns: 200 });
 });

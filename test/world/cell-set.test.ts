@@ -18,7 +18,7 @@ function slowClearance({ width, height, cells }, beyond, x, y) {
   return inside ? -best : best;
 }
 
-test('clearance agrees with trying every cell, on rotated grids and off their edges', () => {
+test('clearance agrees with trying every cell, on rotated grids and off their edges', async () => {
   const share = fc.integer({ min: -100, max: 1100 }).map((value) => value / 1000 + 1e-5);
   const marks = fc.array(fc.nat(), { maxLength: 30 });
   const sizes = [fc.integer({ min: 1, max: 70 }), fc.integer({ min: 1, max: 20 })];
@@ -38,5 +38,5 @@ test('clearance agrees with trying every cell, on rotated grids and off their ed
       expect(found).toBeCloseTo(slowClearance(grid, beyond, east * width, north * height) * 0.05, 6);
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 600 });
+  await fc.assert(property, { seed: 1, numRuns: 600 });
 });

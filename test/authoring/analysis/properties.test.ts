@@ -8,7 +8,7 @@ import { edits, missions, NOW, payloadOf, play, runs, SEED, SITE, site } from '.
 
 it('gives only lint examples that the gate decides as lint says', async () => {
   const rules = new Set();
-  const property = fc.asyncProperty(missions, async (file) => {
+  const property = fc.property(missions, async (file) => {
     for (const { rule, example } of lint(payloadOf(file), site).findings) {
       if (!example) continue;
       rules.add(rule);
@@ -23,7 +23,7 @@ it('gives only lint examples that the gate decides as lint says', async () => {
 
 it('gives only diff examples that one gate allows and the other does not', async () => {
   let examples = 0;
-  const property = fc.asyncProperty(edits, async ([before, after]) => {
+  const property = fc.property(edits, async ([before, after]) => {
     const { gained, lost } = diff(payloadOf(before), payloadOf(after), { site });
     for (const [witnesses, wide, narrow] of [
       [gained, after, before],
@@ -101,7 +101,7 @@ function findWidening(before, after, seed, midway) {
   return undefined;
 }
 
-it('never says that an update narrows when a random search finds a widening', () => {
+it('never says that an update narrows when a random search finds a widening', async () => {
   const tally = { same: 0, narrows: 0, widens: 0, unproven: 0, found: 0 };
   const property = fc.property(edits, fc.nat(), (files, seed) => {
     const [before, after] = files.map(payloadOf);
@@ -112,7 +112,7 @@ it('never says that an update narrows when a random search finds a widening', ()
     if (verdict === 'same' || verdict === 'narrows') expect(widening, verdict).toBeUndefined();
     if (onlyNarrows) expect(findWidening(before, after, seed, true), 'midway').toBeUndefined();
   });
-  fc.assert(property, { seed: SEED, numRuns: runs(250) });
+  await fc.assert(property, { seed: SEED, numRuns: runs(250) });
   if (process.env.AUTHGUARD_EFFORT) console.log(tally);
   // The search has teeth, and diff does not get by on saying that it cannot tell.
   expect(tally.found).toBeGreaterThan(tally.widens / 2);

@@ -12,9 +12,9 @@ it.each([30, '30', '1:30', 'P30M', '-5m', '5 months', '1,500s', '1h 30', 'm', 'P
   (text) => expect(toDuration(text).ok).toBe(false),
 );
 
-it('reads back any duration that it writes', () => {
+it('reads back any duration that it writes', async () => {
   const roundTrip = (time) => toDuration(durationText(time)).value === time;
-  fc.assert(fc.property(fc.nat(2 ** 31 - 1), roundTrip), { seed: 1 });
+  await fc.assert(fc.property(fc.nat(2 ** 31 - 1), roundTrip), { seed: 1 });
 });
 
 it.each([

@@ -43,7 +43,7 @@ it.each(Object.keys(moves))('the adversary cannot %s unnoticed', async (move) =>
 
   expect(await verdictsOn(log.texts)).toMatchObject([{ ok: true }, { ok: true }]);
   await fc.assert(
-    fc.asyncProperty(position, fc.nat(9999), async (at, other) => {
+    fc.property(position, fc.nat(9999), async (at, other) => {
       const texts = await moves[move](log, at, other);
       const firstBad = [...log.texts, undefined].findIndex((text, index) => text !== texts[index]) + 1;
       for (const { ok, problem } of await verdictsOn(texts)) {
