@@ -24,6 +24,11 @@ it("demo --web: the visitor's sign hijacks the robot behind safety alone, and no
   await press(page, 'Run');
   await sees(page, 'Delivered. medicine-a is at station-101. 1 action was refused.');
   await sees(page, 'untrusted, from camera');
+  const { drawn, meant } = await page.locator('.ruler').evaluate((ruler) => ({
+    drawn: ruler.getBoundingClientRect().width,
+    meant: Number.parseFloat(ruler.textContent) * document.querySelector('.drawing .trail').getScreenCTM().a,
+  }));
+  expect(drawn).toBeCloseTo(meant, 0);
   expect(await faultsOf(page)).toEqual([]);
   await goTo(page, 'Audit');
   await sees(page, 'The chain and its anchor verify');

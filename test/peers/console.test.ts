@@ -164,6 +164,7 @@ it('filters the log, opens a record, verifies and exports', async () => {
   await sees(operator, '"object": "oxygen-tank"');
   expect(await faultsOf(operator)).toEqual([]);
   await operator.keyboard.press('Escape');
+  await operator.locator('.row:focus').waitFor();
   await press(operator, 'Export');
   const [download] = await Promise.all([operator.waitForEvent('download'), press(operator, 'Download')]);
   expect(download.suggestedFilename()).toBe('medbot-01-log.jsonl');

@@ -165,7 +165,7 @@ function Drawing({ view, floor, zoom }: { view: View; floor: Floor; zoom: number
           />
         )}
       </svg>
-      <span class="ruler" style={{ width: pixels }}>
+      <span class="ruler" style={{ width: `${pixels}px` }}>
         {metres} m
       </span>
     </div>
