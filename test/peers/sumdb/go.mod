@@ -1,5 +1,5 @@
 module sumdbcheck
 
-go 1.24.0
+go 1.27
 
-require golang.org/x/mod v0.24.0
+require golang.org/x/mod v0.44.0
