@@ -4,8 +4,6 @@ command -v curl >/dev/null || { apt-get update -qq && apt-get install -y -qq cur
 mkdir -p $peers
 [ -d $peers/python ] || python3 -m venv $peers/python
 $peers/python/bin/pip install --quiet --disable-pip-version-check mcp==2.4.1
-# The conformance suite needs Node 22. The gate itself runs on the machine's own Node.
-[ -x $peers/node/bin/node ] || micromamba create --quiet --yes --prefix "$PWD/$peers/node" --channel conda-forge nodejs=22
 npm install --prefix $peers --ignore-scripts --no-audit --no-fund --loglevel error \
   @modelcontextprotocol/conformance@0.1.16 @modelcontextprotocol/server-everything@2026.8.31
 npm run --silent build

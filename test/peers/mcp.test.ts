@@ -110,7 +110,7 @@ test('the conformance suite passes for each feature that the gateway offers', as
   const address = `http://localhost:${await listening(proxy)}/mcp`;
   onTestFinished(() => void proxy.close().closeAllConnections());
   const suite = [peer('node_modules/@modelcontextprotocol/conformance/dist/index.js'), 'server', '--url', address];
-  const { stdout } = await run(peer('node/bin/node'), suite, { cwd: made.path('.') }).catch((failed) => failed);
+  const { stdout } = await run(process.execPath, suite, { cwd: made.path('.') }).catch((failed) => failed);
   for (const scenario of OFFERED) expect(stdout).toMatch(new RegExp(`✓ ${scenario}: [1-9]\\d* passed, 0 failed`));
   expect(gate.status().mission.used.actions).toBe(TOOLS.length);
 });
