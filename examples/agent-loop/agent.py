@@ -1,4 +1,4 @@
-"""A tool-calling loop whose every action goes through the gate. Needs only Python 3.9.
+"""A tool-calling loop whose every action goes through the gate. Needs only Python 3.15.
 
     export OPENAI_BASE_URL=http://localhost:11434/v1 MODEL=your-model   # and OPENAI_API_KEY, if it needs one
     python3 agent.py http://localhost:7410 gate/planner.token "Take the medicine to station 101"

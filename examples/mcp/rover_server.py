@@ -1,4 +1,4 @@
-"""A stand-in for a robot's own MCP server. It obeys whoever calls it. Needs `pip install "mcp>=2"`."""
+"""A stand-in for a robot's own MCP server, which obeys any caller. Needs Python 3.15 and `pip install "mcp>=2"`."""
 
 import asyncio
 

@@ -1,4 +1,4 @@
-"""The robot's side of the gate: takes checked actions, and reports state and outcomes. Needs only Python 3.9.
+"""The robot's side of the gate: takes checked actions, and reports state and outcomes. Needs only Python 3.15.
 
     authguard init gate --driver http: ...
     authguard serve --gate gate
@@ -103,15 +103,16 @@ class Controller:
         self.robot.stop()
 
     def obey(self, command):
-        if command["type"] == "stop":
-            self.stop()
-        elif command["type"] == "cancel":
-            self.cancel(command["id"])
-        elif command["type"] == "action":
-            self.cancel(command["id"], command.get("replaces"))
-            cancelled = self.running[command["id"]] = threading.Event()
-            # An action has its own thread, so that a stop never waits behind it.
-            threading.Thread(target=self.perform, args=(command, cancelled), daemon=True).start()
+        match command["type"]:
+            case "stop":
+                self.stop()
+            case "cancel":
+                self.cancel(command["id"])
+            case "action":
+                self.cancel(command["id"], command.get("replaces"))
+                cancelled = self.running[command["id"]] = threading.Event()
+                # An action has its own thread, so that a stop never waits behind it.
+                threading.Thread(target=self.perform, args=(command, cancelled), daemon=True).start()
 
     def run(self):
         threading.Thread(target=self.keep_reporting, daemon=True).start()
