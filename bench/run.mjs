@@ -1,7 +1,7 @@
 import { execSync, fork } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { cpus, loadavg, totalmem } from 'node:os';
 import { basename, isAbsolute, join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -29,7 +29,8 @@ if (names.some((name) => !all.includes(name))) {
 
 async function prepare() {
   const run = (command, cwd) => execSync(command, { cwd, stdio: ['ignore', 2, 2] });
-  if (!existsSync(join(root, 'bench/node_modules'))) run('npm ci --ignore-scripts', join(root, 'bench'));
+  // `npm ls` fails if a peer is missing, or is not the pinned version.
+  run('npm ls --silent >/dev/null || npm ci --ignore-scripts', join(root, 'bench'));
   run('npm run --silent build', root);
   await build({
     input: {
@@ -60,8 +61,8 @@ function show({ name, unit, value, p95, p99, small, goal, met }) {
 async function runSuite(name, seed) {
   const scratch = mkdtempSync(join(root, '.cache/scratch-'));
   const settings = JSON.stringify({ seed, scratch, only: values.only, command: join(root, 'dist/authguard.cjs') });
-  // Biscuit needs the first flag, and on Node 20 cedar-wasm can abort without the second.
-  const execArgv = ['--experimental-wasm-modules', '--no-turbo-inline-js-wasm-calls', '--expose-gc', '--no-warnings'];
+  // Biscuit imports its WebAssembly as a module, of which Node warns.
+  const execArgv = ['--expose-gc', '--disable-warning=ExperimentalWarning'];
   if (values.profile)
     execArgv.push('--cpu-prof', `--cpu-prof-dir=${join(root, '.cache')}`, `--cpu-prof-name=${name}.cpuprofile`);
   const stdio = ['ignore', 2, 2, 'ipc'];
