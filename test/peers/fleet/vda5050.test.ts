@@ -4,7 +4,9 @@ import { fleetDesk, type Served } from '../../support/fleet-desk.ts';
 import { type Mosquitto, PASSWORD, startMosquitto, until } from '../../support/fleet-servers.ts';
 import { clientOptions, type Login, login, schemaCheck, startVehicle } from './vehicles.ts';
 
-const ROBOTS = ['agv-1', 'agv-2', 'agv-3', 'agv-4', 'agv-5', 'agv-6', 'agv-7'];
+const ROBOTS = ['agv-1', 'agv-2', 'agv-3', 'agv-4', 'agv-5', 'agv-6', 'agv-7', 'agv-8'];
+/** The vehicles of single gates, and what each speaks. */
+const VERSIONS = { 'agv-7': '2.0.0', 'agv-8': '2.1.0' };
 const desk = fleetDesk({ AUTHGUARD_MQTT_PASSWORD: PASSWORD });
 const vehicles = {};
 let broker: Mosquitto;
@@ -15,7 +17,7 @@ let service: Served;
 beforeAll(async () => {
   broker = await startMosquitto(ROBOTS);
   [watcher, dispatcher] = [await login(broker, 'watcher'), await login(broker, 'dispatcher')];
-  for (const robot of ROBOTS) vehicles[robot] = await startVehicle(broker, robot);
+  for (const robot of ROBOTS) vehicles[robot] = await startVehicle(broker, robot, VERSIONS[robot]);
   // A busy test machine must not pass for a silent vehicle.
   desk.write('site.yaml', `${desk.read('site.yaml')}tolerance: { stale: 8s }\n`);
   desk.write(
@@ -85,16 +87,20 @@ const missionOf = async (robot) => (await service.call(robot, '/mission')).missi
 const go = (robot, to, speed) => service.call(robot, '/actions', { action: 'navigate', args: { to, speed } });
 
 describe.concurrent('with virtual vehicles behind Mosquitto', () => {
-  it('completes a delivery from a plan, with the commands of one gate', async () => {
-    const init = `--site site.yaml --operator operator.pub --driver ${broker.tlsUrl}/acme --driver-settings vda5050.yaml`;
-    await desk.json(`init gate --robot agv-7 ${init}`);
-    await desk.json(`mission activate ${desk.sign('agv-7')}`);
-    await desk.json('run plan.jsonl');
-    expect((await desk.json('status')).mission.status).toBe('completed');
-    expect(vehicles['agv-7'].currentState.lastNodeId).toBe('dock');
-    expect(vehicles['agv-7'].finished.map(({ actionType }) => actionType)).toEqual(['pick', 'drop']);
-    expect(ordersTo('agv-7')[0].edges).toMatchObject([{ maxSpeed: 1.5 }]);
-  });
+  it.each(Object.entries(VERSIONS))(
+    'completes a plan with the one gate of %s, in version %s',
+    async (robot, version) => {
+      desk.write(`${robot}.yaml`, desk.read('vda5050.yaml').replace(/^protocol: .*\n/m, ''));
+      const init = `--site site.yaml --operator operator.pub --driver ${broker.tlsUrl}/acme --driver-settings ${robot}.yaml`;
+      await desk.json(`init ${robot} --robot ${robot} ${init}`);
+      await desk.json(`mission activate ${desk.sign(robot)} --gate ${robot}`);
+      await desk.json(`run plan.jsonl --gate ${robot}`);
+      expect((await desk.json(`status --gate ${robot}`)).mission.status).toBe('completed');
+      expect(vehicles[robot].currentState.lastNodeId).toBe('dock');
+      expect(vehicles[robot].finished.map(({ actionType }) => actionType)).toEqual(['pick', 'drop']);
+      expect(ordersTo(robot)[0]).toMatchObject({ version, edges: [{ maxSpeed: 1.5 }] });
+    },
+  );
 
   it("completes a delivery for vda-5050-lib's own master control", async () => {
     const master = new MasterController(clientOptions(broker.url, 'dispatcher', 'authguard'), {});

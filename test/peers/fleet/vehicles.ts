@@ -6,14 +6,14 @@ import { AgvController, VirtualAgvAdapter } from 'vda-5050-lib';
 import { PASSWORD } from '../../support/fleet-servers.ts';
 import { outside } from '../../support/outside-data.ts';
 
-export const clientOptions = (brokerUrl, username, interfaceName) => ({
+export const clientOptions = (brokerUrl, username, interfaceName, vdaVersion = '2.0.0') => ({
   interfaceName,
-  vdaVersion: '2.0.0',
+  vdaVersion,
   transport: { brokerUrl, username, password: PASSWORD, reconnectPeriod: 200 },
 });
 
 /** One of vda-5050-lib's virtual vehicles, at the dock. `finished` lists the actions that it has carried out. */
-export async function startVehicle(broker, serialNumber) {
+export async function startVehicle(broker, serialNumber, version) {
   const finished = [];
   class Adapter extends VirtualAgvAdapter {
     executeAction(context) {
@@ -27,7 +27,7 @@ export async function startVehicle(broker, serialNumber) {
   }
   const vehicle = new AgvController(
     { manufacturer: 'acme', serialNumber },
-    clientOptions(broker.url, serialNumber, 'uagv'),
+    clientOptions(broker.url, serialNumber, 'uagv', version),
     { agvAdapterType: Adapter, publishVisualizationInterval: 200 },
     { tickRate: 20 },
   );
