@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
+import { getRequestListener } from '@hono/node-server';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { listen } from '../../src/frontends/http/listener.ts';
 import { generateKey } from '../../src/signing/keys.ts';
 import { softPasskey } from '../support/passkey.ts';
 import { ORIGIN, openWard } from './open.ts';
@@ -157,6 +159,18 @@ describe('the page', () => {
   it('is under 150 kB gzipped, font and all', () => {
     const sizes = readdirSync('dist/page').map((file) => gzipSync(readFileSync(`dist/page/${file}`)).length);
     expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(150_000);
+  });
+
+  it('may send a body without a length, up to the same limit', async () => {
+    const { opened, link } = await openWard();
+    const answer = getRequestListener(opened.fetch, { overrideGlobalObjects: false });
+    const listener = await listen({ host: '127.0.0.1', port: 0 }, answer);
+    onTestFinished(() => listener.close());
+    async function statusFor(link) {
+      const init = { method: 'POST', body: new Blob([JSON.stringify({ link })]).stream(), duplex: 'half' };
+      return (await fetch(`http://127.0.0.1:${listener.port}/api/sessions/link`, init)).status;
+    }
+    expect([await statusFor(link()), await statusFor('x'.repeat(20_000))]).toEqual([200, 413]);
   });
 
   it('is told what is wrong with a bad request', async () => {

@@ -66,5 +66,5 @@ export async function openWard(written?) {
     for (let piece = 0; piece < 10; piece++) await host.store.span();
     return call(path, admin);
   }
-  return { host, gate, folder, scratch, fetch, call, link, invitation, enrol, act, admin, frame };
+  return { host, gate, folder, scratch, opened, fetch, call, link, invitation, enrol, act, admin, frame };
 }
