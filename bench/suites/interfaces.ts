@@ -87,11 +87,11 @@ async function fillLog(stage: Stage, folder: string): Promise<void> {
 
 /** The median of each size in milliseconds. The sizes take turns, and each starts on a new mission. */
 async function timed(title: string, name: keyof Column, sides: readonly Interface[]): Promise<number[]> {
-  const { before, shows }: Feature = FEATURES[name];
+  const { before, shows, rounds = Infinity }: Feature = FEATURES[name];
   const samples = sides.map((): number[] => []);
   for (const { operator } of sides) await operator.afresh();
   const begun = performance.now();
-  for (let round = 0; performance.now() - begun < (round < 3 ? MOST : LEAST); round++) {
+  for (let round = 0; round < rounds && performance.now() - begun < (round < 3 ? MOST : LEAST); round++) {
     for (const [side, { stage, operator, column }] of sides.entries()) {
       const [call, expected, ownBefore] = column[name] as Cell;
       const given = await (ownBefore ?? before)?.(operator);

@@ -3,6 +3,8 @@ import type { Inputs } from './inputs.ts';
 import type { Operator } from './operator.ts';
 
 export interface Feature {
+  /** The most times that each cell is called. */
+  readonly rounds?: number;
   /** Runs before each timed call, which is given its result. */
   before?(operator: Operator): unknown;
   /** What the gate's own status must show after each. */
@@ -39,7 +41,8 @@ export const FEATURES = {
   },
   'the mission, in words': {},
   'list the tools': {},
-  'ask for more authority': {},
+  // The gate refuses a flood of these.
+  'ask for more authority': { rounds: 20 },
   status: {},
   'report state': { shows: ({ state }, { places, forbidden }) => state.pose?.x === places[forbidden]?.x },
   'report an observation': {
