@@ -104,7 +104,8 @@ export function resolve(policy: Policy, action: string, args: Args): FilledActio
   const type = policy.terms.actions[action] as ActionType;
   const waypoints: Target[] = [];
   const goals: Target[] = [];
-  for (const arg in args) {
+  // With `for…in`, V8 14 optimises this and throws the result away, without end.
+  for (const arg of Object.keys(args)) {
     const kind = type.args[arg]?.type;
     if (kind === 'place') goals.push(targetOf(policy, arg, args[arg] as string | Point));
     if (kind !== 'route') continue;
