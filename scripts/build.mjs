@@ -21,7 +21,7 @@ const withoutChildProcesses = {
   name: 'without-child-processes',
   transform: {
     filter: { id: /commander.lib.command\.js$/ },
-    handler: (code) => code.replace("require('node:child_process')", 'undefined'),
+    handler: (code) => code.replace("import childProcess from 'node:child_process'", 'let childProcess'),
   },
 };
 
