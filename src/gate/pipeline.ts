@@ -107,6 +107,8 @@ export class Pipeline {
       else answer({ ...handled, decision: denial('stopped', MESSAGES.stopped(), handled.decision?.record) });
     });
     if (launch) {
+      // A velocity is waited for a hundred times a second, so the disk works on it while the rest is done.
+      if (launch.entry.secret.start?.continues !== undefined) journal.hurry();
       this.noise.earn();
       owner.actuator.prepare(launch.action.action);
       owner.watch(facts);
