@@ -100,6 +100,7 @@ export async function run(options: Options): Promise<void> {
   const attached: Attachment[] = [];
   try {
     for (const attach of ATTACHMENTS) attached.push(...[(await attach(service, options)) ?? []].flat());
+    if (gate.glance().running.length === 0) (await import('../../service/collector.ts')).collectNow();
     const addresses = Object.fromEntries(attached.map(({ name, address }) => [name, address]));
     const lines = [
       `Serving ${gate.robot} at ${service.url}. Ctrl-C stops the robot and the gate.`,
