@@ -6,7 +6,8 @@ import { createCipheriv, createHmac, hash, randomBytes, timingSafeEqual } from '
 const CIPHER = 'aes-256-ctr';
 const BLOCK = 16;
 /** Key stream is made a stretch at a time: a call into the cipher costs as much for one record as for a dozen. */
-const ZEROS = Buffer.alloc(4096);
+const STRETCH = 4096;
+const ZEROS = Buffer.alloc(STRETCH);
 /** Of base64: the HMAC's first 18 bytes. */
 const TAG_LENGTH = 24;
 const SEALED = /^([\w-]{22})\.(\d{1,15})\.([A-Za-z0-9+/=]*)\.([A-Za-z0-9+/]{24})$/;
@@ -45,18 +46,19 @@ class KeyStream {
 
   /** Changes the bytes in place. */
   apply(bytes: Buffer): Buffer {
-    let stretch = this.#stretch;
-    let used = this.#used;
-    for (let at = 0; at < bytes.length; at++) {
-      if (used === stretch.length) {
-        stretch = this.#cipher.update(ZEROS);
-        used = 0;
+    const { length } = bytes;
+    for (let at = 0; at < length;) {
+      if (this.#used === STRETCH) {
+        this.#stretch = this.#cipher.update(ZEROS);
+        this.#used = 0;
       }
-      bytes[at] = (bytes[at] as number) ^ (stretch[used++] as number);
+      const stretch = this.#stretch;
+      const shift = this.#used - at;
+      const end = Math.min(length, STRETCH - shift);
+      for (; at < end; at++) bytes[at] = (bytes[at] as number) ^ (stretch[at + shift] as number);
+      this.#used = end + shift;
     }
-    this.#stretch = stretch;
-    this.#used = used;
-    this.offset += bytes.length;
+    this.offset += length;
     return bytes;
   }
 }
