@@ -11,7 +11,7 @@ const PEERS = ['cedarpy==4.12.2', 'tenuo==0.3.3'];
 const RIVALS = ['cedarpy', 'cedarpy, batched', 'tenuo'];
 const FLOOR = 'floor: parse and record';
 const BATCH = 64;
-const [WARM_UP, TURNS] = [3, 6];
+const [WARM_UP, TURNS] = [12, 12];
 
 /** A whole decision in memory, against peers with a Rust core that are timed inside Python. */
 export default async function native(bench: Bench): Promise<void> {
