@@ -83,7 +83,7 @@ export function signStatement<Kind extends Exclude<StatementKind, 'mission'>>(
 /** Reads a statement without checking its signature: to show it, never to act on it. */
 export function readStatement(text: string): Statement | Rejection {
   const read = readEnvelope(text);
-  return read.ok ? statementIn(read.envelope) : malformed(read.problem);
+  return read.ok ? statementIn(read.envelope, READ_ONCE) : malformed(read.problem);
 }
 
 const DISTRUST = {
@@ -101,10 +101,10 @@ export function authenticate(trust: Trust, text: string): Authentic | Rejection 
   return 'refusal' in statement ? statement : { ...statement, signer };
 }
 
-function statementIn({ type, payload, digest }: Envelope): Statement | Rejection {
+function statementIn({ type, payload, digest }: Envelope, how?: typeof READ_ONCE): Statement | Rejection {
   const kind = KINDS.get(type);
   if (!kind) return malformed(`its payload type ${quote(type)} is unknown`);
-  const parsed = SCHEMAS[kind].safeParse(payload, READ_ONCE);
+  const parsed = SCHEMAS[kind].safeParse(payload, how);
   if (parsed.success) return { kind, payload: parsed.data, digest } as Statement;
   const [issue] = parsed.error.issues;
   return malformed(printable(`${issue?.path.join('.') || kind}: ${issue?.message}`.slice(0, 200)));

@@ -19,8 +19,7 @@ export const NO_ROUTE = new Fault('not_found', 'There is no such route. /openapi
 const BEARER = /^bearer /i;
 const NUMBERED = /^(.*\/)(\d{1,15})$/;
 
-const BY_PATH = new Map<string, Route[]>();
-for (const route of ROUTES) BY_PATH.set(route.path, [...(BY_PATH.get(route.path) ?? []), route]);
+const BY_PATH = Map.groupBy(ROUTES, ({ path }) => path);
 
 /** One robot's routes, behind its own credentials. It holds no socket and no timer, so a fleet may have thousands. */
 export class RobotApi {
