@@ -85,11 +85,6 @@ export class Journal {
     this.#schedule(done ? 'now' : 'later');
   }
 
-  /** Starts the commit at once, for records that have nothing to wait for and share it with. */
-  hurry(): void {
-    this.#flush();
-  }
-
   /** Brings the snapshot up to date after a burst, so that it accounts for every record of a gate at rest. */
   rest(now = Infinity): void {
     const isCurrent = this.#snapshot !== 'open' && this.#waiting.length === 0;

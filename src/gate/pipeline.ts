@@ -39,6 +39,7 @@ export class Pipeline {
   readonly #owner: Owner;
   readonly #setting: Setting;
   readonly #clock: Clock;
+  #watching: Promise<void> | undefined;
 
   constructor(owner: Owner, setting: Setting, clock: Clock) {
     this.#owner = owner;
@@ -107,13 +108,20 @@ export class Pipeline {
       else answer({ ...handled, decision: denial('stopped', MESSAGES.stopped(), handled.decision?.record) });
     });
     if (launch) {
-      // A velocity is waited for a hundred times a second, so the disk works on it while the rest is done.
-      if (launch.entry.secret.start?.continues !== undefined) journal.hurry();
       this.noise.earn();
       owner.actuator.prepare(launch.action.action);
-      owner.watch(facts);
+      if (launch.entry.secret.start?.continues === undefined) owner.watch(facts);
+      else this.#watchSoon();
     }
     return undefined;
+  }
+
+  /** For a new velocity, whose stream is watched already: once its commit has begun, and before that can land. */
+  #watchSoon(): void {
+    this.#watching ??= Promise.resolve().then(() => {
+      this.#watching = undefined;
+      this.#owner.watch();
+    });
   }
 
   #launchIn({ entries, ledger }: Decided): Launch | undefined {
