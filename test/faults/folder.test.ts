@@ -10,9 +10,7 @@ import { neverStale } from '../support/never-stale.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { Crew } from './crew.ts';
 import { inquestOnFolder } from './inquest.ts';
-import { childProgram, newFolder } from './processes.ts';
-
-const runChild = childProgram();
+import { newFolder, runChild } from './processes.ts';
 
 test('a restored backup stays halted until a resume, and what was spent stays spent after it', async () => {
   const cwd = scratchFolder();

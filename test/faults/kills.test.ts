@@ -2,10 +2,9 @@
 import { expect, test } from 'vitest';
 import { Dice } from '../model/generate.ts';
 import { inquestOnFolder } from './inquest.ts';
-import { childProgram, newFolder } from './processes.ts';
+import { newFolder, runChild } from './processes.ts';
 
 const KILLS = Number(process.env.AUTHGUARD_KILLS ?? 24);
-const runChild = childProgram();
 
 test(`${KILLS} kills of a gate process on SQLite break no promise`, { timeout: KILLS * 20_000 }, async () => {
   const folder = await newFolder();

@@ -10,22 +10,20 @@ import { PEOPLE, ROBOT, SITE_FILE } from './crew.ts';
 export const newFolder = () =>
   initGate(join(scratchFolder(), 'gate'), { robot: ROBOT, site: SITE_FILE, people: PEOPLE });
 
-/** Returns a function that runs child.ts, under another program if one is given. */
-export function childProgram() {
-  return async (folder, missions, { under = [], onNote } = {}) => {
-    const [program, ...args] = [...under, process.execPath, 'test/faults/child.ts', folder.path, `${missions}`];
-    const child = spawn(program, args);
-    onTestFinished(() => void child.kill('SIGKILL'));
-    const notes = [];
-    let errors = '';
-    child.stderr.on('data', (text) => {
-      errors += text;
-    });
-    createInterface(child.stdout).on('line', (line) => {
-      notes.push(JSON.parse(line));
-      onNote?.(notes, child);
-    });
-    const [status, signal] = await once(child, 'close');
-    return { notes, status, signal, errors };
-  };
+/** Runs child.ts, under another program if one is given. */
+export async function runChild(folder, missions, { under = [], onNote } = {}) {
+  const [program, ...args] = [...under, process.execPath, 'test/faults/child.ts', folder.path, `${missions}`];
+  const child = spawn(program, args);
+  onTestFinished(() => void child.kill('SIGKILL'));
+  const notes = [];
+  let errors = '';
+  child.stderr.on('data', (text) => {
+    errors += text;
+  });
+  createInterface(child.stdout).on('line', (line) => {
+    notes.push(JSON.parse(line));
+    onNote?.(notes, child);
+  });
+  const [status, signal] = await once(child, 'close');
+  return { notes, status, signal, errors };
 }

@@ -3,9 +3,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { FILES } from '../../src/service/gate-files.ts';
 import { inquestOnFolder } from '../faults/inquest.ts';
-import { childProgram, newFolder } from '../faults/processes.ts';
-
-const runChild = childProgram();
+import { newFolder, runChild } from '../faults/processes.ts';
 
 /** The system call, what happens to it, to how many calls in a row, and how many calls apart the tries are. */
 const FAULTS = {
