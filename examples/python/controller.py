@@ -62,6 +62,8 @@ class Controller:
         self.url, self.token, self.robot = url, token, robot
         self.running = {}
         self.reporting = threading.Lock()
+        self.obeying = threading.Lock()
+        self.ending = False
 
     def open(self, route, body=None):
         data = None if body is None else json.dumps(body).encode()
@@ -103,19 +105,19 @@ class Controller:
         self.robot.stop()
 
     def obey(self, command):
-        match command["type"]:
-            case "stop":
-                self.stop()
-            case "cancel":
-                self.cancel(command["id"])
-            case "action":
-                self.cancel(command["id"], command.get("replaces"))
-                cancelled = self.running[command["id"]] = threading.Event()
-                # An action has its own thread, so that a stop never waits behind it.
-                threading.Thread(target=self.perform, args=(command, cancelled), daemon=True).start()
+        with self.obeying:
+            match command["type"]:
+                case "stop":
+                    self.stop()
+                case "cancel":
+                    self.cancel(command["id"])
+                case "action":
+                    self.cancel(command["id"], command.get("replaces"))
+                    cancelled = self.running[command["id"]] = threading.Event()
+                    # An action has its own thread, so that a stop never waits behind it.
+                    threading.Thread(target=self.perform, args=(command, cancelled), daemon=True).start()
 
-    def run(self):
-        threading.Thread(target=self.keep_reporting, daemon=True).start()
+    def keep_obeying(self):
         while True:
             try:
                 with self.open("commands") as commands:
@@ -125,18 +127,33 @@ class Controller:
                 print(f"the gate refused: {refusal.read().decode()}", file=sys.stderr)
             except LOST as error:
                 print(f"no line to the gate: {error}", file=sys.stderr)
-            finally:
-                self.stop()
+            self.obey({"type": "stop"})
             time.sleep(1)
+
+    def end(self, *_):
+        # A signal handler runs in the middle of other code, where an exception can be lost or can break a lock.
+        self.ending = True
+
+    def run(self):
+        """Works until `end` is called or a thread crashes, and leaves the robot stopped."""
+        threads = [threading.Thread(target=work, daemon=True) for work in (self.keep_reporting, self.keep_obeying)]
+        for thread in threads:
+            thread.start()
+        while not self.ending and all(thread.is_alive() for thread in threads):
+            time.sleep(0.01)
+        self.obeying.acquire()  # and never released, so that no action starts after the last stop
+        self.stop()
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(__doc__)
     url, token_file = sys.argv[1:]
-    # An exit passes through the `finally` that stops the robot; dying of a signal would not. Windows has no SIGHUP.
+    with open(token_file) as file:
+        controller = Controller(url, file.read().strip(), Robot())
+    # Dying of a signal would leave the robot moving. Windows has no SIGHUP.
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
-            signal.signal(getattr(signal, name), lambda *_: sys.exit())
-    with open(token_file) as file:
-        Controller(url, file.read().strip(), Robot()).run()
+            signal.signal(getattr(signal, name), controller.end)
+    controller.run()
+    sys.exit(0 if controller.ending else 1)

@@ -16,14 +16,28 @@ const site = {
   places: { pharmacy: at(1.5), 'station-101': at(2.2), 'station-103': at(3), 'far-away': at(900) },
 };
 
-async function withController() {
+/** Runs a script, and sends it SIGTERM from a finalizer as it starts an action. Python ignores what is raised there. */
+const SIGNALLED_IN_FINALIZER = `
+import runpy, signal, sys, threading
+class Signal:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+start = threading.Thread.start
+def start_and_signal(thread):
+    start(thread)
+    if thread.name.endswith("(perform)"):
+        Signal()
+threading.Thread.start = start_and_signal
+del sys.argv[0]
+runpy.run_path(sys.argv[0], run_name="__main__")`;
+
+async function withController(...pythonOptions) {
   const made = await gateFolder({ site });
   const service = await serveCommand(made);
   await service.ask('/v1/statements', made.tokenFor(DELIVERY));
-  const controller = spawn('python3', ['examples/python/controller.py', service.url, made.path('gate/robot.token')], {
-    env,
-  });
-  onTestFinished(() => void controller.kill());
+  const args = [...pythonOptions, 'examples/python/controller.py', service.url, made.path('gate/robot.token')];
+  const controller = spawn('python3', args, { env, stdio: ['ignore', 'pipe', 'inherit'] });
+  onTestFinished(() => void controller.kill('SIGKILL'));
   const said = [];
   controller.stdout.on('data', (chunk) => said.push(String(chunk)));
   await until(() => expect(said.join()).toContain('stopped'));
@@ -69,6 +83,13 @@ test.each(['SIGINT', 'SIGTERM', 'SIGHUP'])('the example controller stops the rob
   said.length = 0;
   controller.kill(signal);
   expect([await once(controller, 'close'), said.join()]).toEqual([[0, null], expect.stringContaining('stopped')]);
+});
+
+test('the example controller does not lose a signal that comes while it starts an action', async () => {
+  const { ask, controller, said } = await withController('-c', SIGNALLED_IN_FINALIZER);
+  said.length = 0;
+  await ask('/v1/actions', go('far-away'));
+  await until(() => expect([controller.exitCode, said.join()]).toEqual([0, expect.stringContaining('stopped')]));
 });
 
 test("over TLS, the certificate's names are the server's", async () => {
