@@ -16,23 +16,35 @@ const entries = (pattern, folder) =>
     sources.filter((path) => pattern.test(path)).map((path) => [`${folder}/${basename(path).split('.')[0]}`, path]),
   );
 
+/** Changes the text of a bundled library, and fails the build if a new release no longer has that text. */
+function patch(name, id, from, to) {
+  let isPatched = false;
+  function handler(code) {
+    const patched = code.replace(from, to);
+    isPatched ||= patched !== code;
+    return patched;
+  }
+  function buildEnd(error) {
+    if (!error && !isPatched) throw new Error(`${name}: no file that matches ${id} has ${from}`);
+  }
+  return { name, transform: { filter: { id }, handler }, buildEnd };
+}
+
 /** Commander loads this at once, for subcommands that are programs of their own. We have none. */
-const withoutChildProcesses = {
-  name: 'without-child-processes',
-  transform: {
-    filter: { id: /commander.lib.command\.js$/ },
-    handler: (code) => code.replace("import childProcess from 'node:child_process'", 'let childProcess'),
-  },
-};
+const withoutChildProcesses = patch(
+  'without-child-processes',
+  /commander.lib.command\.js$/,
+  "import childProcess from 'node:child_process'",
+  'let childProcess',
+);
 
 /** js-yaml makes its writer's patterns and all its schemas as it loads. Marked as pure, those that we never use are left out. */
-const withoutYamlWriter = {
-  name: 'without-yaml-writer',
-  transform: {
-    filter: { id: /js-yaml\.mjs$/ },
-    handler: (code) => code.replace(/^(var \S+ = )?(?=new (RegExp|Schema)\(|define\w+Tag\()/gm, '$&/* @__PURE__ */ '),
-  },
-};
+const withoutYamlWriter = patch(
+  'without-yaml-writer',
+  /js-yaml\.mjs$/,
+  /^(var \S+ = )?(?=new (RegExp|Schema)\(|define\w+Tag\()/gm,
+  '$&/* @__PURE__ */ ',
+);
 
 /**
  * What short commands load, as a few chunks and not a hundred. A chunk holds the modules named, and all that they import
