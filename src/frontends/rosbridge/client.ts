@@ -14,6 +14,8 @@ export class Client {
   readonly isRosMcp: boolean;
   /** The stream that its last publication joined, whose ending it is told of. */
   following: number | undefined;
+  /** How many zero velocities it has published. */
+  stops = 0;
   readonly #connection: Socket;
   #unsent = 0;
   #pinged: number | undefined;

@@ -1,4 +1,4 @@
-import type { Feedback } from '../../gate/decision.ts';
+import { type Decision, denial, type Feedback } from '../../gate/decision.ts';
 import { actionResult, type Frame, failure, serviceResponse } from '../../protocols/ros/frames.ts';
 import type { Mapping } from '../../protocols/ros/mapping.ts';
 import { type Message, Misfit } from '../../protocols/ros/message.ts';
@@ -30,7 +30,16 @@ export class Commands {
 
   async publish(client: Client, frame: Frame, mapping: Mapping): Promise<void> {
     if (frame.msg === undefined) throw new Misfit('publish needs a msg');
-    const told = await this.propose(mapping.read(frame.msg));
+    const action = mapping.read(frame.msg);
+    if (isStop(action)) {
+      client.stops++;
+      return void this.#desk.stop();
+    }
+    const { stops } = client;
+    const decision = await this.#decide(action);
+    // Its own zero came while this waited for the disk. Told of an error, a model would make the whole move again.
+    if (decision.reason === 'stopped' && client.stops !== stops) return;
+    const told = this.#desk.tell(decision);
     if (told.decision !== 'allow') this.refusePublication(client, frame, decisionText(told));
     else if (told.id !== undefined && told.id !== client.following) {
       client.following = told.id;
@@ -93,10 +102,7 @@ export class Commands {
   }
 
   async propose(action: Action): Promise<Feedback> {
-    const desk = this.#desk;
-    if (isStop(action)) return desk.stop();
-    if (desk.rate.take()) return desk.tell(await desk.gate.propose(action));
-    return { decision: 'deny', reason: 'overloaded', message: 'Too many requests. Send fewer.' };
+    return isStop(action) ? this.#desk.stop() : this.#desk.tell(await this.#decide(action));
   }
 
   /** How the action ends. Nothing if the client has gone, or if later requests have pushed this one out. */
@@ -116,6 +122,11 @@ export class Commands {
     } finally {
       this.#waiting.delete(waiter);
     }
+  }
+
+  #decide(action: Action): Decision | Promise<Decision> {
+    const { gate, rate } = this.#desk;
+    return rate.take() ? gate.propose(action) : denial('overloaded', 'Too many requests. Send fewer.');
   }
 
   /** A stop has no id, and is over at once. */

@@ -65,6 +65,29 @@ describe('a planner on the rosbridge port', () => {
     expect(planner.heard).toEqual([]);
   });
 
+  test.each(['message', 'decision'])(
+    'hears of no error when its own zero overtakes a velocity, but does of a refusal (feedback: %s)',
+    async (feedback) => {
+      const { planner, robot } = await guardedRobot({ feedback });
+      const publish = (id, msg) => planner.send({ op: 'publish', id, topic: '/cmd_vel', msg });
+      // In one packet, so that the zero is read before the first is durable.
+      planner.socket._socket.cork();
+      publish('overtaken', twist(0.2));
+      publish('too fast', twist(5));
+      publish('zero', twist(0));
+      planner.socket._socket.uncork();
+      expect(await planner.next()).toMatchObject({ id: 'too fast', level: 'error' });
+      expect(robot.commands()).toEqual([]);
+    },
+  );
+
+  test('is told when a stop from elsewhere overtakes its velocity', async () => {
+    const { planner, driver, gate } = await guardedRobot();
+    driver.prepare = () => queueMicrotask(() => gate.stop());
+    const answer = await planner.ask({ op: 'publish', topic: '/cmd_vel', msg: twist(0.2) });
+    expect(answer).toMatchObject({ level: 'error', msg: expect.stringMatching(/stopped before/) });
+  });
+
   test('sends a goal on one connection, and reads its status and cancels it on others', async () => {
     const { planner, robot, url } = await guardedRobot({ pace: 0.5 });
     planner.send(goalTo(3, 3, 'far'));

@@ -100,8 +100,7 @@ test('ros-mcp completes a mission, and sees each refusal as one', async () => {
   expect(robot.commands()).toEqual([]);
 
   const turning = { ...velocity, messages: [twist(0, 0.2), twist(0)], durations: [0.5, 0], rate_hz: 10 };
-  // On a slow disk the closing stop overtakes the last turn, which the gate then refuses.
-  await eventually(async () => expect(await use('publish_for_durations', turning)).toMatchObject({ errors: [] }));
+  expect(await use('publish_for_durations', turning)).toMatchObject({ errors: [] });
   expect(await go(2, 0)).toMatchObject({ status: 4 });
   expect(robot.commands()[0]).toMatchObject({ topic: '/cmd_vel', msg: { angular: { z: 0.2 } } });
   const read = (topic, msg_type) => use('subscribe_once', { topic, msg_type, timeout: 2 });
