@@ -22,9 +22,13 @@ async function eachSecond(
   }
 }
 
-/** Vehicles that report their state once a second, and by then have done what they were ordered to. They share a connection. */
+/**
+ * Vehicles that report their state once a second, and by then have done what they were ordered to. They share one connection
+ * for each direction, for the reason that the driver's `Broker` gives.
+ */
 export async function startVehicles(brokerUrl: string, robots: readonly string[]) {
-  const client = await mqtt.connectAsync(brokerUrl, { username: 'all-vehicles', password: PASSWORD, log: () => {} });
+  const connect = () => mqtt.connectAsync(brokerUrl, { username: 'all-vehicles', password: PASSWORD, log: () => {} });
+  const [hearing, speaking] = await Promise.all([connect(), connect()]);
   const states = robots.map((serialNumber) => ({
     ...{ headerId: 0, timestamp: '', version: '2.0.0', manufacturer: 'acme', serialNumber },
     ...{ orderId: '', orderUpdateId: 0, lastNodeId: 'dock', lastNodeSequenceId: 0, driving: false },
@@ -36,7 +40,7 @@ export async function startVehicles(brokerUrl: string, robots: readonly string[]
   }));
   const byName = new Map(states.map((state) => [state.serialNumber, state]));
   const counts = { orders: 0 };
-  client.on('message', (_, text) => {
+  hearing.on('message', (_, text) => {
     const { serialNumber, orderId, nodes } = JSON.parse(`${text}`);
     const [state, { nodeId, sequenceId, nodePosition }] = [byName.get(serialNumber), nodes.at(-1)];
     if (!state) return;
@@ -44,7 +48,7 @@ export async function startVehicles(brokerUrl: string, robots: readonly string[]
     Object.assign(state.agvPosition, { x: nodePosition.x, y: nodePosition.y });
     counts.orders++;
   });
-  await client.subscribeAsync('uagv/v2/acme/+/order');
+  await hearing.subscribeAsync('uagv/v2/acme/+/order');
   const start = performance.now();
   let isOn = true;
   const reporting = eachSecond(
@@ -55,13 +59,13 @@ export async function startVehicles(brokerUrl: string, robots: readonly string[]
       const state = states[robot] as (typeof states)[number];
       state.headerId++;
       state.timestamp = new Date().toISOString();
-      client.publish(`uagv/v2/acme/${state.serialNumber}/state`, JSON.stringify(state));
+      speaking.publish(`uagv/v2/acme/${state.serialNumber}/state`, JSON.stringify(state));
     },
   );
   async function close(): Promise<void> {
     isOn = false;
     await reporting;
-    await client.endAsync(true);
+    await Promise.all([hearing.endAsync(true), speaking.endAsync(true)]);
   }
   return { start, counts, close };
 }

@@ -29,7 +29,7 @@ interface Member {
 
 const brokers = new Map<string, Broker>();
 
-/** All channels of a process to one broker, under one identity, share a connection. */
+/** All channels of a process to one broker, under one identity, share its connections. */
 export function channelTo(options: BrokerOptions): Channel {
   const key = JSON.stringify(options);
   let joined: { broker: Broker; member: Member } | undefined;
@@ -48,21 +48,80 @@ export function channelTo(options: BrokerOptions): Channel {
   };
 }
 
+/**
+ * It hears on one connection and speaks on another. On loopback, Linux can hold back data for a window that is smaller than a
+ * segment until the other direction has been quiet for 200 ms. A busy fleet is never quiet, and would be deaf until it reconnected.
+ */
 class Broker {
-  readonly #url: string;
-  readonly #client: MqttClient;
+  readonly #options: BrokerOptions;
+  readonly #hearing: MqttClient;
+  readonly #speaking: MqttClient;
   readonly #forget: () => void;
   readonly #members = new Set<Member>();
   readonly #byTopic = new Map<string, Set<Member>>();
-  /** Settles with the present attempt to connect. */
-  #attempt: Promise<void> | undefined;
+  readonly #connected = new Set<MqttClient>();
+  /** Settles when both connections are up, or one fails. */
+  #attempt: PromiseWithResolvers<void> | undefined;
   #trouble = 'it did not answer';
-  #isUp = false;
 
-  constructor({ url, ...credentials }: BrokerOptions, forget: () => void) {
-    this.#url = url;
+  constructor(options: BrokerOptions, forget: () => void) {
+    this.#options = options;
     this.#forget = forget;
-    this.#client = mqtt.connect(url, {
+    this.#speaking = this.#connect();
+    this.#hearing = this.#connect().on('message', (topic, payload, { retain }) => {
+      // A vehicle that cannot be told to stop counts as lost, though it is still heard.
+      if (!this.#isUp) return;
+      for (const { listener } of this.#byTopic.get(topic) ?? []) {
+        // One vehicle's message must not cost the others their connection.
+        try {
+          listener.message(topic, payload.toString(), retain);
+        } catch (error) {
+          process.emitWarning(error as Error);
+        }
+      }
+    });
+  }
+
+  get #isUp(): boolean {
+    return this.#connected.size === 2;
+  }
+
+  async join(member: Member): Promise<void> {
+    this.#members.add(member);
+    for (const topic of member.topics) this.#byTopic.getOrInsert(topic, new Set()).add(member);
+    if (!this.#isUp) {
+      this.#attempt ??= Promise.withResolvers();
+      await this.#attempt.promise;
+    }
+    await this.#subscribe(member);
+  }
+
+  /** A stop leaves even while nothing can be heard. */
+  publish(topic: string, text: string, retain: boolean): boolean {
+    if (!this.#connected.has(this.#speaking)) return false;
+    // Section 6.2 of the standard: QoS 0, except for `connection`, which is also the one that is retained.
+    this.#speaking.publish(topic, text, { qos: retain ? 1 : 0, retain });
+    return true;
+  }
+
+  async leave(member: Member): Promise<void> {
+    this.#members.delete(member);
+    const unheard = member.topics.filter((topic) => {
+      this.#byTopic.get(topic)?.delete(member);
+      return this.#byTopic.get(topic)?.size === 0 && this.#byTopic.delete(topic);
+    });
+    if (unheard.length > 0 && this.#connected.has(this.#hearing)) this.#hearing.unsubscribe(unheard);
+    // The broker answers in order, so its answer shows that it has what was published before.
+    const answered = this.#connected.has(this.#speaking) && this.#speaking.unsubscribeAsync('authguard/none');
+    await Promise.race([answered, sleep(CLOSE_DEADLINE, undefined, { ref: false })]).catch(() => {});
+    if (this.#members.size > 0 || this.#speaking.disconnecting) return;
+    this.#forget();
+    await Promise.all([this.#speaking.endAsync(true), this.#hearing.endAsync(true)]);
+  }
+
+  #connect(): MqttClient {
+    const { url, ...credentials } = this.#options;
+    const client = mqtt.connect(url, {
       ...credentials,
       clientId: `authguard-${randomBytes(6).toString('hex')}`,
       keepalive: KEEP_ALIVE,
@@ -73,74 +132,33 @@ class Broker {
       resubscribe: false,
       log: () => {},
     });
-    this.#client
+    return client
       .on('error', (error) => {
         this.#trouble = error.message || `${(error as NodeJS.ErrnoException).code}`;
       })
-      .on('connect', () => {
-        (this.#client.stream as Socket).setNoDelay(true);
-        this.#isUp = true;
-        for (const member of this.#members) this.#subscribe(member).catch(process.emitWarning);
-      })
-      .on('close', () => {
-        if (!this.#isUp) return;
-        this.#isUp = false;
-        for (const { listener } of this.#members) listener.changed(false);
-      })
-      .on('message', (topic, payload, { retain }) => {
-        for (const { listener } of this.#byTopic.get(topic) ?? []) {
-          // One vehicle's message must not cost the others their connection.
-          try {
-            listener.message(topic, payload.toString(), retain);
-          } catch (error) {
-            process.emitWarning(error as Error);
-          }
-        }
-      });
+      .on('connect', () => this.#onConnect(client))
+      .on('close', () => this.#onClose(client));
   }
 
-  async join(member: Member): Promise<void> {
-    this.#members.add(member);
-    for (const topic of member.topics) this.#byTopic.getOrInsert(topic, new Set()).add(member);
-    if (!this.#isUp) await this.#connected();
-    await this.#subscribe(member);
+  #onConnect(client: MqttClient): void {
+    (client.stream as Socket).setNoDelay(true);
+    this.#connected.add(client);
+    if (!this.#isUp) return;
+    for (const member of this.#members) this.#subscribe(member).catch(process.emitWarning);
+    this.#attempt?.resolve();
+    this.#attempt = undefined;
   }
 
-  publish(topic: string, text: string, retain: boolean): boolean {
-    // Section 6.2 of the standard: QoS 0, except for `connection`, which is also the one that is retained.
-    if (this.#isUp) this.#client.publish(topic, text, { qos: retain ? 1 : 0, retain });
-    return this.#isUp;
-  }
-
-  async leave(member: Member): Promise<void> {
-    this.#members.delete(member);
-    const unheard = member.topics.filter((topic) => {
-      this.#byTopic.get(topic)?.delete(member);
-      return this.#byTopic.get(topic)?.size === 0 && this.#byTopic.delete(topic);
-    });
-    // The broker answers in order, so its answer shows that it has what was published before.
-    const answered = this.#isUp && this.#client.unsubscribeAsync(unheard.length > 0 ? unheard : 'authguard/none');
-    await Promise.race([answered, sleep(CLOSE_DEADLINE, undefined, { ref: false })]).catch(() => {});
-    if (this.#members.size > 0 || this.#client.disconnecting) return;
-    this.#forget();
-    await this.#client.endAsync(true);
-  }
-
-  #connected(): Promise<void> {
-    this.#attempt ??= new Promise<void>((resolve, reject) => {
-      const settle = (): void => {
-        this.#client.off('connect', settle).off('close', settle);
-        this.#attempt = undefined;
-        if (this.#isUp) resolve();
-        else reject(new Error(`The MQTT broker at ${this.#url} cannot be reached: ${this.#trouble}.`));
-      };
-      this.#client.on('connect', settle).on('close', settle);
-    });
-    return this.#attempt;
+  #onClose(client: MqttClient): void {
+    const wasUp = this.#isUp;
+    this.#connected.delete(client);
+    if (wasUp) for (const { listener } of this.#members) listener.changed(false);
+    this.#attempt?.reject(new Error(`The MQTT broker at ${this.#options.url} cannot be reached: ${this.#trouble}.`));
+    this.#attempt = undefined;
   }
 
   async #subscribe(member: Member): Promise<void> {
-    await this.#client.subscribeAsync([...member.topics]);
+    await this.#hearing.subscribeAsync([...member.topics]);
     if (this.#isUp && this.#members.has(member)) member.listener.changed(true);
   }
 }
